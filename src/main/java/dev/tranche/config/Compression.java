@@ -1,0 +1,8 @@
+package dev.tranche.config;
+
+public enum Compression {
+    NONE,
+    SNAPPY,
+    GZIP,
+    ZSTD
+}

@@ -1,0 +1,36 @@
+package dev.tranche.format;
+
+import dev.tranche.row.BatchWriter;
+import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.Conversion;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+
+/** A kind of file that an export writes. The same rows and options always give the same bytes. */
+public interface FileFormat {
+    /** The end of a file's name, without the first dot: {@code csv.gz}. */
+    String extension();
+
+    /** The settings that a reader of these files depends on, for the manifest's layout. */
+    Map<String, String> options();
+
+    /** Whether readers find columns by name, so that older files may lack some. */
+    boolean isReadByName();
+
+    /** The type that a column has in the file. Values are converted to it, or rejected, before they are written. */
+    ColumnType storedAs(ColumnType type);
+
+    /** What the format's options do to values of a stored type. It runs before any output is written, as it may reject. */
+    default Conversion spelling(ColumnType stored) {
+        return Conversion.NONE;
+    }
+
+    /**
+     * @param columns with their stored types
+     * @param memoryBytes about how much the writer may buffer
+     */
+    BatchWriter open(List<Column> columns, OutputStream out, long memoryBytes) throws IOException;
+}

@@ -1,0 +1,39 @@
+package dev.tranche.problem;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import org.apache.commons.text.similarity.JaroWinklerSimilarity;
+
+/** Finds what the user probably meant, and keeps lists in messages short. */
+public final class Suggestions {
+    private static final int MOST_LISTED = 10;
+
+    private Suggestions() {}
+
+    /** Up to {@code most} of the candidates, the most similar first. */
+    public static List<String> nearest(String name, Collection<String> candidates, int most) {
+        var similarity = new JaroWinklerSimilarity();
+        String wanted = name.toLowerCase(Locale.ROOT);
+        return candidates.stream()
+                .sorted(Comparator.comparingDouble(
+                        candidate -> -similarity.apply(wanted, candidate.toLowerCase(Locale.ROOT))))
+                .limit(most)
+                .toList();
+    }
+
+    /** A sentence to append to a message, or nothing when there are no candidates. */
+    public static String didYouMean(String name, Collection<String> candidates) {
+        return nearest(name, candidates, 1).stream()
+                .map(best -> " Did you mean `" + best + "`?")
+                .collect(joining());
+    }
+
+    public static String some(Collection<String> items) {
+        String first = items.stream().limit(MOST_LISTED).collect(joining(", "));
+        return items.size() <= MOST_LISTED ? first : first + " and " + (items.size() - MOST_LISTED) + " more";
+    }
+}

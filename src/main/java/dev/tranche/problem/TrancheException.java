@@ -1,0 +1,38 @@
+package dev.tranche.problem;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/** A problem whose message tells the user what failed, where, and what to do. Each kind has its own exit code. */
+public abstract sealed class TrancheException extends RuntimeException
+        permits OperationFailedException, ConfigException, DataRefusedException, JobRunningException {
+    private static final long serialVersionUID = 1L;
+
+    TrancheException(String message, @Nullable Throwable cause) {
+        super(message, cause);
+    }
+
+    public abstract int exitCode();
+
+    @Override
+    public String getMessage() {
+        return requireNonNull(super.getMessage());
+    }
+
+    /** The problem that {@code thrown} wraps, or a description of an unforeseen one. */
+    public static TrancheException from(Throwable thrown) {
+        Throwable root = thrown;
+        for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
+            if (cause instanceof TrancheException problem) {
+                return problem;
+            }
+            root = cause;
+        }
+        if (root instanceof OutOfMemoryError) {
+            return new OperationFailedException(
+                    "Out of memory. Lower `parallel`, or give Tranche a larger heap with JAVA_OPTS=-Xmx2g.", thrown);
+        }
+        return new OperationFailedException("Unexpected failure: " + root + ". --verbose shows where.", thrown);
+    }
+}

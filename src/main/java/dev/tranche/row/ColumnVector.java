@@ -1,0 +1,144 @@
+package dev.tranche.row;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+
+/** One column's values for a batch of rows, held as longs or as bytes: {@link ColumnType.Kind} says which. */
+public final class ColumnVector {
+    private static final int BYTES_KEPT_PER_ROW = 256;
+
+    private final ColumnType type;
+    private final boolean heldAsLong;
+    private final boolean[] nulls;
+    private final long[] longs;
+    private final int[] offsets;
+    private final ByteSink bytes;
+    private final Map<Integer, String> invalid = new HashMap<>();
+    private int size;
+    private int nullCount;
+
+    public ColumnVector(ColumnType type, int capacity) {
+        this.type = type;
+        heldAsLong = type.isHeldAsLong();
+        nulls = new boolean[capacity];
+        longs = new long[heldAsLong ? capacity : 0];
+        offsets = new int[heldAsLong ? 0 : capacity + 1];
+        bytes = new ByteSink(heldAsLong ? 0 : capacity * 8);
+    }
+
+    public ColumnType type() {
+        return type;
+    }
+
+    public boolean isHeldAsLong() {
+        return heldAsLong;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public int nullCount() {
+        return nullCount;
+    }
+
+    public boolean isNull(int row) {
+        return nulls[row];
+    }
+
+    /** Zero for a NULL. */
+    public long longAt(int row) {
+        return longs[row];
+    }
+
+    /** The bytes of all values, back to back; {@link #start} and {@link #end} find one. A NULL has none. */
+    public byte[] bytes() {
+        return bytes.array();
+    }
+
+    public int start(int row) {
+        return offsets[row];
+    }
+
+    public int end(int row) {
+        return offsets[row + 1];
+    }
+
+    public int byteCount() {
+        return bytes.size();
+    }
+
+    /** By row, the source's text for values that this type cannot hold, such as an infinite date. They read as NULL. */
+    public Map<Integer, String> invalid() {
+        return invalid;
+    }
+
+    public void addNull() {
+        if (heldAsLong) {
+            longs[size] = 0;
+        } else {
+            offsets[size + 1] = bytes.size();
+        }
+        nulls[size++] = true;
+        nullCount++;
+    }
+
+    public void addInvalid(String sourceText) {
+        invalid.put(size, sourceText);
+        addNull();
+    }
+
+    public void addLong(long value) {
+        longs[size++] = value;
+    }
+
+    public void addBytes(byte[] source, int start, int length) {
+        bytes.put(source, start, length);
+        endValue();
+    }
+
+    public void addText(String text) {
+        bytes.put(text);
+        endValue();
+    }
+
+    /** Where to build the next value in place; {@link #endValue} adds it. */
+    public ByteSink nextValue() {
+        return bytes;
+    }
+
+    public void endValue() {
+        offsets[++size] = bytes.size();
+    }
+
+    /** Adds a value from a vector that holds its values the same way. */
+    public void addFrom(ColumnVector other, int row) {
+        if (other.nulls[row]) {
+            addNull();
+        } else if (heldAsLong) {
+            addLong(other.longs[row]);
+        } else {
+            addBytes(other.bytes(), other.start(row), other.end(row) - other.start(row));
+        }
+    }
+
+    public ColumnVector without(BitSet rows) {
+        var kept = new ColumnVector(type, size);
+        for (int row = rows.nextClearBit(0); row < size; row = rows.nextClearBit(row + 1)) {
+            kept.addFrom(this, row);
+        }
+        return kept;
+    }
+
+    public void clear() {
+        if (nullCount > 0) {
+            Arrays.fill(nulls, 0, size, false);
+            invalid.clear();
+        }
+        size = 0;
+        nullCount = 0;
+        bytes.clear(nulls.length * BYTES_KEPT_PER_ROW);
+    }
+}

@@ -1,0 +1,41 @@
+package dev.tranche.store;
+
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Objects under one root. A key is a relative path with {@code /} between its parts, and is always literal text.
+ *
+ * <p>Methods may be called from several threads. They throw {@link dev.tranche.problem.ConfigException} where trying
+ * again cannot help (no such bucket, wrong keys), and otherwise {@link dev.tranche.problem.OperationFailedException}.
+ */
+public interface Store extends AutoCloseable {
+    /** Every object below the folder, at any depth, in key order. It writes nothing, even if the folder is missing. */
+    List<StoredObject> list(String folder);
+
+    /** The object's content, or nothing if there is no such object. */
+    Optional<InputStream> open(String key);
+
+    /**
+     * Creates or replaces an object, so that a reader sees all of the old one or all of the new. On success the file is
+     * gone; on failure it is still there, for another try.
+     */
+    StoredObject moveIn(Path file, String key);
+
+    /** As {@link #moveIn}, for small content. */
+    void put(String key, byte[] content);
+
+    /** The copy appears whole, and stays as it is when the original is replaced. */
+    void copy(StoredObject original, String key);
+
+    /** Does nothing if there is no such object. */
+    void delete(String key);
+
+    /** Removes what uploads into this folder left behind when their process died. The caller holds the job's lock. */
+    void clearUnfinished(String folder);
+
+    @Override
+    void close();
+}
