@@ -1,0 +1,77 @@
+package dev.tranche.store;
+
+import dev.tranche.config.StoreConfig;
+import dev.tranche.testing.S3Server;
+import java.net.URI;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.MultipartUpload;
+
+/** The contract on the service that the environment names, such as the one that {@code .ci/with-seaweedfs} starts. */
+@EnabledIfEnvironmentVariable(named = "TRANCHE_TEST_S3_ENDPOINT", matches = ".+")
+@EnabledIfEnvironmentVariable(named = "TRANCHE_TEST_S3_ACCESS_KEY", matches = ".+")
+@EnabledIfEnvironmentVariable(named = "TRANCHE_TEST_S3_SECRET_KEY", matches = ".+")
+class ExternalS3StoreTest extends S3StoreContract {
+    private static final String BUCKET = "tranche-test-" + UUID.randomUUID();
+
+    private static URI endpoint;
+    private static StoreConfig.Keys keys;
+    private static S3Client client;
+
+    @BeforeAll
+    static void createBucket() {
+        endpoint = URI.create(System.getenv("TRANCHE_TEST_S3_ENDPOINT"));
+        keys = new StoreConfig.Keys(
+                System.getenv("TRANCHE_TEST_S3_ACCESS_KEY"), System.getenv("TRANCHE_TEST_S3_SECRET_KEY"), null);
+        client = S3Server.clientFor(endpoint, keys.accessKey(), keys.secretKey());
+        client.createBucket(create -> create.bucket(BUCKET));
+    }
+
+    @AfterEach
+    void removeWhatTheTestWrote() {
+        for (MultipartUpload upload :
+                client.listMultipartUploads(list -> list.bucket(BUCKET)).uploads()) {
+            client.abortMultipartUpload(
+                    abort -> abort.bucket(BUCKET).key(upload.key()).uploadId(upload.uploadId()));
+        }
+        client.listObjectsV2Paginator(list -> list.bucket(BUCKET)).contents().stream()
+                .toList()
+                .forEach(object ->
+                        client.deleteObject(delete -> delete.bucket(BUCKET).key(object.key())));
+    }
+
+    @AfterAll
+    static void deleteBucket() {
+        client.deleteBucket(delete -> delete.bucket(BUCKET));
+        client.close();
+    }
+
+    @Override
+    boolean canHold(String key) {
+        return true;
+    }
+
+    @Override
+    URI endpoint() {
+        return endpoint;
+    }
+
+    @Override
+    StoreConfig.Keys credentials() {
+        return keys;
+    }
+
+    @Override
+    S3Client client() {
+        return client;
+    }
+
+    @Override
+    String emptyBucket() {
+        return BUCKET;
+    }
+}
