@@ -19,6 +19,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <launcher.lib>${project.build.directory}/launcher/lib</launcher.lib>
     <test.jvm>-Daws.disableEc2Metadata=true</test.jvm>
   </properties>
 
@@ -105,6 +106,13 @@
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <version>42.7.15</version>
+    </dependency>
+    <!-- The driver's classes carry these annotations, and javac warns if it cannot see them. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>com.h2database</groupId>
@@ -213,6 +221,7 @@
   </dependencies>
 
   <build>
+    <finalName>tranche</finalName>
     <resources>
       <resource>
         <directory>src/main/resources</directory>
@@ -257,6 +266,8 @@
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.5.1</version>
         <configuration>
+          <!-- bin/tranche runs a checkout from here, and the distribution is packed from here. -->
+          <outputDirectory>${launcher.lib}</outputDirectory>
           <archive>
             <manifest>
               <mainClass>dev.tranche.cli.Main</mainClass>
@@ -270,9 +281,26 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.11.0</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputDirectory>${launcher.lib}</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <version>3.8.0</version>
         <configuration>
+          <finalName>tranche-${project.version}</finalName>
           <appendAssemblyId>false</appendAssemblyId>
           <attach>false</attach>
           <tarLongFileMode>posix</tarLongFileMode>
@@ -295,7 +323,7 @@
         <configuration>
           <argLine>${test.jvm}</argLine>
           <systemPropertyVariables>
-            <distribution>${project.build.directory}/${project.build.finalName}.tar.gz</distribution>
+            <distribution>${project.build.directory}/tranche-${project.version}.tar.gz</distribution>
           </systemPropertyVariables>
         </configuration>
         <executions>

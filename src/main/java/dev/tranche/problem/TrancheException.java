@@ -20,6 +20,16 @@ public abstract sealed class TrancheException extends RuntimeException
         return requireNonNull(super.getMessage());
     }
 
+    /** A problem of the same kind, told with more context. */
+    public TrancheException reworded(String message) {
+        if (this instanceof ConfigException) {
+            return new ConfigException(message, this);
+        }
+        return this instanceof DataRefusedException
+                ? new DataRefusedException(message, this)
+                : new OperationFailedException(message, this);
+    }
+
     /** The problem that {@code thrown} wraps, or a description of an unforeseen one. */
     public static TrancheException from(Throwable thrown) {
         Throwable root = thrown;

@@ -15,7 +15,7 @@ public final class ColumnVector {
     private final long[] longs;
     private final int[] offsets;
     private final ByteSink bytes;
-    private final Map<Integer, String> invalid = new HashMap<>();
+    private final Map<Integer, String> invalid;
     private int size;
     private int nullCount;
 
@@ -26,6 +26,24 @@ public final class ColumnVector {
         longs = new long[heldAsLong ? capacity : 0];
         offsets = new int[heldAsLong ? 0 : capacity + 1];
         bytes = new ByteSink(heldAsLong ? 0 : capacity * 8);
+        invalid = new HashMap<>();
+    }
+
+    private ColumnVector(ColumnVector original, ColumnType type) {
+        this.type = type;
+        heldAsLong = original.heldAsLong;
+        nulls = original.nulls;
+        longs = original.longs;
+        offsets = original.offsets;
+        bytes = original.bytes;
+        invalid = original.invalid;
+        size = original.size;
+        nullCount = original.nullCount;
+    }
+
+    /** A view for reading these values as a type that holds them in just the same way. */
+    public ColumnVector as(ColumnType otherType) {
+        return new ColumnVector(this, otherType);
     }
 
     public ColumnType type() {

@@ -24,7 +24,7 @@ public final class Digits {
     }
 
     /** The digits in a value that is not negative; zero has one. */
-    static int count(long value) {
+    public static int count(long value) {
         // 1233 / 4096 is log10(2), so the bit length gives the count to within one.
         int estimate = ((64 - Long.numberOfLeadingZeros(value | 1)) * 1233) >>> 12;
         return (value | 1) >= POWERS_OF_TEN[estimate] ? estimate + 1 : estimate;

@@ -1,0 +1,85 @@
+package dev.tranche.config;
+
+import dev.tranche.problem.Secrets;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to reach a database.
+ *
+ * @param properties for the driver, with the user and password among them
+ */
+public record ConnectionConfig(
+        String name,
+        String url,
+        Map<String, String> properties,
+        int maxConnections,
+        @Nullable Duration queryTimeout) {
+    private static final Pattern SECRET_NAME = Pattern.compile("(?i).*(pass|pwd|secret|token|key).*");
+    private static final Pattern SECRET_IN_URL = Pattern.compile(
+            "(?i)(?:password|pwd|secret|token|key)\\w*=([^&;]+)|//[^/:@]*:([^@]+)@|:thin:[^/@]*/([^@]+)@");
+    private static final Pattern DURATION =
+            Pattern.compile("(?i)([1-9]\\d{0,5})\\s*(?:(s|sec|seconds?)?|(m|min|minutes?)|(h|hours?))");
+
+    static Setting withKeys(Setting setting) {
+        return setting.withKeys("url", "user", "password", "max-connections", "query-timeout", "properties");
+    }
+
+    static ConnectionConfig read(String name, Setting setting, Secrets secrets) {
+        Setting url = setting.get("url");
+        SECRET_IN_URL
+                .matcher(url.text())
+                .results()
+                .forEach(found -> IntStream.rangeClosed(1, found.groupCount())
+                        .mapToObj(found::group)
+                        .filter(Objects::nonNull)
+                        .forEach(secrets::remember));
+        if (!url.text().startsWith("jdbc:")) {
+            throw url.wrong("a JDBC URL starts with `jdbc:`, as in jdbc:postgresql://host:5432/database.");
+        }
+        var properties = new HashMap<String, String>();
+        setting.find("properties").map(Setting::entries).orElse(Map.of()).forEach((key, value) -> {
+            properties.put(key, SECRET_NAME.matcher(key).matches() ? value.secret() : value.text());
+        });
+        setting.find("user").ifPresent(user -> properties.put("user", user.text()));
+        setting.find("password").ifPresent(password -> properties.put("password", password.secret()));
+        return new ConnectionConfig(
+                name,
+                url.text(),
+                properties,
+                setting.find("max-connections")
+                        .map(most -> most.integer(1, 1000))
+                        .orElse(8),
+                setting.find("query-timeout")
+                        .map(timeout -> timeout.parsed(ConnectionConfig::duration))
+                        .orElse(null));
+    }
+
+    private static Duration duration(String text) {
+        Matcher parts = DURATION.matcher(text.strip());
+        if (!parts.matches()) {
+            throw new IllegalArgumentException("`" + text + "` is not a duration such as 90s, 10m or 2h.");
+        }
+        ChronoUnit unit = parts.group(4) != null
+                ? ChronoUnit.HOURS
+                : parts.group(3) != null ? ChronoUnit.MINUTES : ChronoUnit.SECONDS;
+        Duration duration = Duration.of(Long.parseLong(parts.group(1)), unit);
+        if (duration.toDays() > 20) {
+            throw new IllegalArgumentException(
+                    "`" + text + "` is longer than 20 days, the most that drivers can time.");
+        }
+        return duration;
+    }
+
+    @Override
+    public String toString() {
+        return "connection " + name;
+    }
+}

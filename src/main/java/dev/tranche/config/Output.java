@@ -1,0 +1,59 @@
+package dev.tranche.config;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of a job's {@code export}.
+ *
+ * @param folder a relative path with no slash at either end
+ */
+public record Output(
+        StoreConfig store,
+        String folder,
+        Format format,
+        boolean hive,
+        @Nullable Consumer consumer) {
+    public sealed interface Format {}
+
+    public record Parquet(Compression compression) implements Format {}
+
+    public record Csv(
+            boolean gzip,
+            char delimiter,
+            boolean header,
+            String nullText,
+            @Nullable DatePattern dateFormat,
+            @Nullable DatePattern timestampFormat,
+            Newlines newlines)
+            implements Format {
+        public static final Csv DEFAULT = new Csv(false, ',', true, "", null, null, Newlines.KEEP);
+    }
+
+    public enum Newlines {
+        KEEP,
+        SPACE,
+        REJECT
+    }
+
+    /** Who reads the files, and so decides their columns. */
+    public sealed interface Consumer {}
+
+    public record ConsumerTable(ConnectionConfig connection, TableName table) implements Consumer {}
+
+    public record ConsumerColumns(List<String> names) implements Consumer {}
+
+    /** The folder's full address, the same whichever store name leads to it. */
+    String address() {
+        if (store instanceof StoreConfig.S3 s3) {
+            return s3.endpoint() + "/" + s3.bucket() + (s3.prefix().isEmpty() ? "" : "/" + s3.prefix()) + "/" + folder
+                    + "/";
+        }
+        return ((StoreConfig.Folder) store).root().resolve(folder) + "/";
+    }
+
+    @Override
+    public String toString() {
+        return store.name() + ":" + folder;
+    }
+}

@@ -1,0 +1,183 @@
+package dev.tranche.config;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.OperationFailedException;
+import dev.tranche.problem.Secrets;
+import dev.tranche.problem.Suggestions;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A project folder and its {@code config/tranche.yaml}.
+ *
+ * <p>Keys are checked at once, but values only when a job asks for them: an unset variable must not stop the jobs that
+ * do not use it.
+ */
+public final class Project {
+    private static final String MAIN_FILE = "config/tranche.yaml";
+    private static final Pattern JOB_FILE = Pattern.compile("([^.].*)\\.ya?ml");
+
+    private final Path folder;
+    private final Environment environment;
+    private final Setting root;
+    private final Map<String, Setting> connections;
+    private final Map<String, Setting> stores;
+    private final Map<String, Setting> parameters;
+
+    public Project(Path folder, Environment environment) {
+        this.folder = folder.toAbsolutePath().normalize();
+        this.environment = environment;
+        if (!Files.isRegularFile(this.folder.resolve(MAIN_FILE))) {
+            throw new ConfigException("There is no " + MAIN_FILE + " in " + this.folder
+                    + ". Name the project with --project DIR; `tranche demo` builds a sample.");
+        }
+        root = YamlFile.read(this.folder.resolve(MAIN_FILE), MAIN_FILE, environment)
+                .withKeys("time-zone", "connections", "stores", "parameters", "parameter-table");
+        connections = section("connections");
+        stores = section("stores");
+        parameters = section("parameters");
+        connections.values().forEach(ConnectionConfig::withKeys);
+        stores.values().forEach(StoreReader::withKeys);
+        parameters.forEach(this::checkParameter);
+        root.find("parameter-table").ifPresent(table -> table.withKeys("connection", "table"));
+    }
+
+    private Map<String, Setting> section(String key) {
+        return root.find(key).map(Setting::entries).orElse(Map.of());
+    }
+
+    private void checkParameter(String name, Setting setting) {
+        if (!name.matches("[A-Za-z_]\\w{0,127}") || DateExpression.KEYWORDS.contains(name.toLowerCase(Locale.ROOT))) {
+            throw setting.wrong("a parameter's name has only letters, digits and `_`, and is not `now` or `today`.");
+        }
+        if (parameters.keySet().stream().filter(name::equalsIgnoreCase).count() > 1) {
+            throw setting.wrong("another parameter's name differs only in case.");
+        }
+        if (setting.isMapping()) {
+            setting.withKeys("connection", "sql");
+        }
+    }
+
+    public Path folder() {
+        return folder;
+    }
+
+    public Secrets secrets() {
+        return environment.secrets();
+    }
+
+    public ZoneId zone() {
+        return root.find("time-zone").map(Project::zone).orElse(ZoneOffset.UTC);
+    }
+
+    static ZoneId zone(Setting setting) {
+        String name = setting.text().strip();
+        try {
+            return ZoneId.of(name).normalized();
+        } catch (DateTimeException e) {
+            throw setting.wrong(
+                    "`" + name + "` is not a time zone." + Suggestions.didYouMean(name, ZoneId.getAvailableZoneIds()));
+        }
+    }
+
+    public Set<String> parameterNames() {
+        return parameters.keySet();
+    }
+
+    public Parameter parameter(String name) {
+        Setting setting = requireNonNull(parameters.get(name));
+        if (setting.isMapping()) {
+            return new Parameter.Queried(connection(setting.get("connection")), sql(setting.get("sql")));
+        }
+        return setting.text().strip().equalsIgnoreCase("stored")
+                ? new Parameter.Stored()
+                : new Parameter.Computed(date(setting));
+    }
+
+    public TableLocation parameterTable() {
+        Optional<Setting> setting = root.find("parameter-table");
+        return new TableLocation(
+                setting.flatMap(table -> table.find("connection"))
+                        .map(this::connection)
+                        .orElse(null),
+                setting.flatMap(table -> table.find("table"))
+                        .map(table -> table.parsed(TableName::parse))
+                        .orElse(new TableName(null, "REMOTE_PARAM_DATES")));
+    }
+
+    /** The jobs whose names fit a pattern, in which {@code *} is any text and {@code ?} one character. */
+    public List<String> jobsMatching(String pattern) {
+        String regex = Pattern.quote(pattern).replace("*", "\\E.*\\Q").replace("?", "\\E.\\Q");
+        return jobFiles().keySet().stream().filter(name -> name.matches(regex)).toList();
+    }
+
+    public Job job(String name) {
+        Path file = requireJob(name);
+        return new JobReader(this, name, YamlFile.read(file, "config/jobs/" + file.getFileName(), environment)).read();
+    }
+
+    /** The job's file. A name that passes is safe as a file's name and in a URI. */
+    public Path requireJob(String name) {
+        Map<String, Path> files = jobFiles();
+        Path file = files.get(name);
+        if (file == null) {
+            throw new ConfigException(
+                    "There is no job `" + name + "` in config/jobs." + Suggestions.didYouMean(name, files.keySet()));
+        }
+        if (!name.matches("\\w[\\w.-]{0,99}")) {
+            throw new ConfigException("config/jobs/" + file.getFileName()
+                    + ": a job's name has up to 100 letters, digits, `_`, `-` and `.`.");
+        }
+        return file;
+    }
+
+    private Map<String, Path> jobFiles() {
+        var jobs = new TreeMap<String, Path>();
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder.resolve("config/jobs"))) {
+            for (Path file : files) {
+                Matcher name = JOB_FILE.matcher(file.getFileName().toString());
+                if (name.matches() && jobs.put(name.group(1), file) != null) {
+                    throw new ConfigException(
+                            "config/jobs has both a .yaml and a .yml file for job " + name.group(1) + ".");
+                }
+            }
+            return jobs;
+        } catch (NoSuchFileException e) {
+            return jobs;
+        } catch (IOException e) {
+            throw OperationFailedException.cannot("list config/jobs", e);
+        }
+    }
+
+    ConnectionConfig connection(Setting name) {
+        return ConnectionConfig.read(name.text(), name.reference("connection", connections), secrets());
+    }
+
+    StoreConfig store(Setting name) {
+        return StoreReader.read(name.text(), name.reference("store", stores), folder);
+    }
+
+    DateExpression date(Setting setting) {
+        return setting.parsed(text -> DateExpression.parse(text, parameterNames()));
+    }
+
+    UserSql sql(Setting setting) {
+        return setting.parsed(text -> UserSql.parse(text, parameterNames()));
+    }
+}

@@ -1,0 +1,199 @@
+package dev.tranche.config;
+
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.Suggestions;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.snakeyaml.engine.v2.common.FlowStyle;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
+
+/** One value in a YAML file. Whatever is wrong with it is reported with its file, line and key. */
+final class Setting {
+    private final String file;
+    private final String path;
+    private final int line;
+    private final Node node;
+    private final Environment environment;
+
+    Setting(String file, Node root, Environment environment) {
+        this(file, "", lineOf(root), root, environment);
+    }
+
+    private Setting(String file, String path, int line, Node node, Environment environment) {
+        this.file = file;
+        this.path = path;
+        this.line = line;
+        this.node = node;
+        this.environment = environment;
+    }
+
+    private static int lineOf(Node node) {
+        return node.getStartMark().map(mark -> mark.getLine() + 1).orElse(1);
+    }
+
+    ConfigException wrong(String problem) {
+        return new ConfigException(file + ":" + line + ": " + (path.isEmpty() ? "" : path + ": ") + problem);
+    }
+
+    boolean isMapping() {
+        return node instanceof MappingNode;
+    }
+
+    boolean isNull() {
+        return node.getTag().equals(Tag.NULL);
+    }
+
+    /** Whether YAML takes this for a number or a boolean, as opposed to text. */
+    boolean isBareLiteral() {
+        return Set.of(Tag.INT, Tag.FLOAT, Tag.BOOL).contains(node.getTag());
+    }
+
+    Map<String, Setting> entries() {
+        if (!(node instanceof MappingNode mapping)) {
+            throw wrong("expected keys with values here.");
+        }
+        var entries = new LinkedHashMap<String, Setting>();
+        for (NodeTuple entry : mapping.getValue()) {
+            if (!(entry.getKeyNode() instanceof ScalarNode key)) {
+                throw wrong("a key must be plain text.");
+            }
+            String childPath = path.isEmpty() ? key.getValue() : path + "." + key.getValue();
+            var child = new Setting(file, childPath, lineOf(key), entry.getValueNode(), environment);
+            if (entries.put(key.getValue(), child) != null) {
+                throw child.wrong("this key is given twice.");
+            }
+        }
+        return entries;
+    }
+
+    Setting withKeys(String... valid) {
+        List<String> keys = List.of(valid);
+        entries().forEach((key, value) -> {
+            if (!keys.contains(key)) {
+                // In `{password:hunter2}` the missing space makes the secret part of the key.
+                String shown = key.replaceAll("[:=].*", ":...");
+                throw new Setting(file, path, value.line, node, environment)
+                        .wrong("unknown key `" + shown + "`." + Suggestions.didYouMean(key, keys) + " Valid here: "
+                                + String.join(", ", keys) + ".");
+            }
+        });
+        return this;
+    }
+
+    Optional<Setting> findEvenIfNull(String key) {
+        return Optional.ofNullable(entries().get(key));
+    }
+
+    Optional<Setting> find(String key) {
+        return findEvenIfNull(key).filter(setting -> !setting.isNull());
+    }
+
+    /** A section that may be left out, in which case all its keys are. */
+    Setting findOrEmpty(String key) {
+        return find(key)
+                .orElseGet(() -> new Setting(
+                        file, path, line, new MappingNode(Tag.MAP, List.of(), FlowStyle.AUTO), environment));
+    }
+
+    Setting get(String key) {
+        return find(key).orElseThrow(() -> wrong("the key `" + key + "` is missing."));
+    }
+
+    /** Which one of several keys is given, where there must be exactly one. */
+    String oneOf(String... keys) {
+        List<String> given =
+                Stream.of(keys).filter(key -> findEvenIfNull(key).isPresent()).toList();
+        if (given.size() != 1) {
+            throw wrong("give exactly one of: " + String.join(", ", keys) + ".");
+        }
+        return given.get(0);
+    }
+
+    /** A single value counts as a list of one. */
+    List<Setting> items() {
+        return node instanceof SequenceNode sequence
+                ? sequence.getValue().stream()
+                        .map(item -> new Setting(file, path, lineOf(item), item, environment))
+                        .toList()
+                : List.of(this);
+    }
+
+    List<Setting> items(String key) {
+        return find(key).map(Setting::items).orElse(List.of());
+    }
+
+    List<String> texts(String key) {
+        return items(key).stream().map(Setting::text).toList();
+    }
+
+    String text() {
+        return parsed(text -> text);
+    }
+
+    String secret() {
+        return environment.secrets().remember(text());
+    }
+
+    /** The parser's {@link IllegalArgumentException} says what is wrong. */
+    <T> T parsed(Function<String, T> parser) {
+        if (!(node instanceof ScalarNode scalar)) {
+            throw wrong("expected a single value here.");
+        }
+        try {
+            return parser.apply(environment.expand(scalar.getValue()));
+        } catch (IllegalArgumentException e) {
+            throw wrong(String.valueOf(e.getMessage()));
+        }
+    }
+
+    int integer(int least, int most) {
+        String text = text().strip();
+        if (!text.matches("\\d{1,9}") || Integer.parseInt(text) < least || Integer.parseInt(text) > most) {
+            throw wrong("`" + text + "` is not a whole number from " + least + " to " + most + ".");
+        }
+        return Integer.parseInt(text);
+    }
+
+    boolean flag(String key, boolean otherwise) {
+        return find(key)
+                .map(setting -> setting.choice("true", "false").equals("true"))
+                .orElse(otherwise);
+    }
+
+    String choice(String... choices) {
+        String text = text();
+        return Stream.of(choices)
+                .filter(text.strip()::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(() -> wrong("`" + text + "` is not one of: " + String.join(", ", choices) + "."));
+    }
+
+    /** {@code HALF_UP} is written {@code half-up}. */
+    <E extends Enum<E>> E choice(Class<E> type) {
+        String[] words = Stream.of(type.getEnumConstants())
+                .map(constant -> constant.name().toLowerCase(Locale.ROOT).replace('_', '-'))
+                .toArray(String[]::new);
+        return type.getEnumConstants()[List.of(words).indexOf(choice(words))];
+    }
+
+    /** The entry of {@code named} that this value names. */
+    <T> T reference(String what, Map<String, T> named) {
+        T found = named.get(text());
+        if (found == null) {
+            throw wrong("there is no " + what + " `" + text() + "` in config/tranche.yaml."
+                    + Suggestions.didYouMean(text(), named.keySet()));
+        }
+        return found;
+    }
+}

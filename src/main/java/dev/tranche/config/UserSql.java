@@ -1,0 +1,118 @@
+package dev.tranche.config;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tranche.problem.Suggestions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * One statement or expression from the configuration, cut at its {@code :parameter} names.
+ *
+ * @param texts the SQL before, between and after the parameters: one more than there are of those
+ */
+public record UserSql(List<String> texts, List<String> parameters) {
+    private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$(?:[A-Za-z_]\\w*)?\\$");
+    private static final Pattern PARAMETER = Pattern.compile(":([A-Za-z_]\\w*)");
+
+    /** Throws {@link IllegalArgumentException} with what is wrong. */
+    public static UserSql parse(String sql, Set<String> knownParameters) {
+        var texts = new ArrayList<String>();
+        var parameters = new ArrayList<String>();
+        var text = new StringBuilder();
+        Matcher parameter = PARAMETER.matcher(sql);
+        boolean ended = false;
+        int parentheses = 0;
+        int brackets = 0;
+        for (int at = 0, next; at < sql.length(); at = next) {
+            next = endOfToken(sql, at);
+            char first = sql.charAt(at);
+            if (first == ';') {
+                ended = true;
+            } else if (ended) {
+                if (!Character.isWhitespace(first) && !sql.startsWith("--", at) && !sql.startsWith("/*", at)) {
+                    throw new IllegalArgumentException(
+                            "only one statement is allowed here, and there is more after a `;`.");
+                }
+            } else if (first == ':'
+                    && parameter.region(at, sql.length()).lookingAt()
+                    // Between brackets, `[low:high]` is an array slice.
+                    && (brackets == 0 || knownParameters.contains(parameter.group(1)))) {
+                String name = parameter.group(1);
+                if (!knownParameters.contains(name)) {
+                    throw new IllegalArgumentException("there is no parameter `" + name + "` in config/tranche.yaml."
+                            + Suggestions.didYouMean(name, knownParameters));
+                }
+                texts.add(text.toString());
+                text.setLength(0);
+                parameters.add(name);
+                next = parameter.end();
+            } else {
+                parentheses += first == '(' ? 1 : first == ')' ? -1 : 0;
+                brackets += first == '[' ? 1 : first == ']' ? -1 : 0;
+                // `a) or (b` would slip out of the parentheses that keep a filter apart from the window's.
+                if (parentheses < 0) {
+                    throw new IllegalArgumentException("this SQL has a `)` with no `(` before it.");
+                }
+                text.append(sql, at, next);
+            }
+        }
+        if (text.toString().isBlank() && parameters.isEmpty()) {
+            throw new IllegalArgumentException("this SQL is empty.");
+        }
+        // A comment on the last line must not swallow the SQL that Tranche puts after it.
+        texts.add(text.toString().stripTrailing() + (sql.contains("--") ? "\n" : ""));
+        return new UserSql(texts, parameters);
+    }
+
+    /** Quoted text, comments, words and {@code ::} are each one token, so that nothing in them is taken for a parameter. */
+    private static int endOfToken(String sql, int at) {
+        char first = sql.charAt(at);
+        if (sql.regionMatches(true, at, "e'", 0, 2)) {
+            int end = at + 2;
+            while (end < sql.length() && (sql.charAt(end) != '\'' || sql.startsWith("''", end))) {
+                end += sql.charAt(end) == '\\' || sql.charAt(end) == '\'' ? 2 : 1;
+            }
+            return after(sql, "'", end);
+        }
+        if (first == '\'' || first == '"' || first == '`') {
+            return after(sql, String.valueOf(first), at + 1);
+        }
+        if (sql.startsWith("--", at)) {
+            return after(sql + "\n", "\n", at) - 1;
+        }
+        if (sql.startsWith("/*", at)) {
+            return after(sql, "*/", at + 2);
+        }
+        Matcher dollar = DOLLAR_QUOTE.matcher(sql).region(at, sql.length());
+        if (dollar.lookingAt()) {
+            return after(sql, dollar.group(), dollar.end());
+        }
+        int end = at;
+        while (end < sql.length()
+                && (Character.isLetterOrDigit(sql.charAt(end)) || "_$".indexOf(sql.charAt(end)) >= 0)) {
+            end++;
+        }
+        return Math.max(end, sql.startsWith("::", at) ? at + 2 : at + 1);
+    }
+
+    private static int after(String sql, String closing, int from) {
+        int found = sql.indexOf(closing, from);
+        if (found < 0) {
+            throw new IllegalArgumentException("this SQL lacks a closing " + closing + ".");
+        }
+        return found + closing.length();
+    }
+
+    @Override
+    public String toString() {
+        return IntStream.range(0, texts.size())
+                .mapToObj(i -> (i == 0 ? "" : ":" + parameters.get(i - 1)) + texts.get(i))
+                .collect(joining())
+                .strip();
+    }
+}

@@ -1,0 +1,22 @@
+package dev.tranche.row;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+
+/** How the name of a column or table is matched: exactly, else ignoring case. */
+public final class Names {
+    private Names() {}
+
+    /** The candidates that match. More than one means that the name is ambiguous. */
+    public static <T> List<T> matching(String name, Collection<T> candidates, Function<T, String> nameOf) {
+        List<T> exact = candidates.stream()
+                .filter(candidate -> nameOf.apply(candidate).equals(name))
+                .toList();
+        return exact.isEmpty()
+                ? candidates.stream()
+                        .filter(candidate -> nameOf.apply(candidate).equalsIgnoreCase(name))
+                        .toList()
+                : exact;
+    }
+}
