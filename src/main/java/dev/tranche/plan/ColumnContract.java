@@ -1,0 +1,207 @@
+package dev.tranche.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tranche.config.ColumnConfig;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.problem.Suggestions;
+import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.Names;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Decides each output's ordered column list, and refuses one that the source cannot fill. */
+public final class ColumnContract {
+    /** A name that a target may match, with what it then gets. */
+    private record Offer(ColumnConfig config, Input input) {
+        String name() {
+            return config.name();
+        }
+
+        boolean reads(Offer sourceColumn) {
+            return input.equals(sourceColumn.input);
+        }
+    }
+
+    private final List<Offer> sourceColumns = new ArrayList<>();
+    private final List<Offer> configured = new ArrayList<>();
+    private final Set<Offer> ignored = new HashSet<>();
+    private final Set<Offer> used = new HashSet<>();
+
+    /**
+     * Resolves a job's {@code columns} and {@code ignore} against its source.
+     *
+     * @param computed the result of each {@code sql:} column, in the job's order
+     */
+    public ColumnContract(List<Column> source, List<Column> computed, List<ColumnConfig> columns, List<String> ignore) {
+        for (Column column : source) {
+            sourceColumns.add(
+                    new Offer(ColumnConfig.plain(column.name()), new Input.Read(sourceColumns.size(), column)));
+        }
+        var problems = new ArrayList<String>();
+        int nextComputed = 0;
+        for (ColumnConfig column : columns) {
+            if (column.origin() instanceof ColumnConfig.From from) {
+                sourceColumn(from.column(), "columns." + column.name(), problems)
+                        .ifPresent(found -> configured.add(new Offer(column, found.input())));
+            } else if (column.origin() instanceof ColumnConfig.Constant constant) {
+                configured.add(new Offer(column, new Input.Constant(constant.text(), constant.type())));
+            } else {
+                configured.add(
+                        new Offer(column, new Input.Read(source.size() + nextComputed, computed.get(nextComputed))));
+                nextComputed++;
+            }
+        }
+        // A misspelt name here would let out the column that it was meant to hold back.
+        ignore.forEach(name -> sourceColumn(name, "ignore", problems).ifPresent(ignored::add));
+        refuseIfAny("The job's columns do not fit its source", problems);
+    }
+
+    private Optional<Offer> sourceColumn(String name, String where, List<String> problems) {
+        List<Offer> found = Names.matching(name, sourceColumns, Offer::name);
+        if (found.size() == 1) {
+            return Optional.of(found.get(0));
+        }
+        problems.add(where + ": "
+                + (found.isEmpty()
+                        ? "the source has no column " + name + nearest(name, sourceColumns)
+                        : ambiguity(name, found)));
+        return Optional.empty();
+    }
+
+    /** With no consumer: the source's columns, with renamed ones in place and added ones last. */
+    public List<Mapping> inSourceOrder(String output) {
+        var offers = new LinkedHashSet<Offer>();
+        for (Offer column : sourceColumns) {
+            Optional<Offer> namesake = configured.stream()
+                    .filter(offer -> Names.matching(offer.name(), sourceColumns, Offer::name)
+                            .contains(column))
+                    .findFirst();
+            Optional<Offer> renamed =
+                    configured.stream().filter(offer -> offer.reads(column)).findFirst();
+            if (!ignored.contains(column)) {
+                offers.add(namesake.filter(offer -> offer.reads(column))
+                        .or(() -> renamed)
+                        .or(() -> namesake)
+                        .orElse(column));
+            }
+        }
+        offers.addAll(configured);
+        var problems = new ArrayList<String>();
+        if (offers.isEmpty()) {
+            problems.add("`ignore` leaves no column");
+        }
+        List<Mapping> mappings = offers.stream()
+                .map(offer -> map(Target.named(offer.name()), offer, problems))
+                .toList();
+        refuseIfAny("The columns of " + output + " cannot be written", problems);
+        return mappings;
+    }
+
+    /** The consumer's columns, in its order and its spelling. */
+    public List<Mapping> fit(List<Target> targets, String consumer) {
+        List<Offer> available =
+                sourceColumns.stream().filter(offer -> !ignored.contains(offer)).toList();
+        var mappings = new ArrayList<Mapping>();
+        var problems = new ArrayList<String>();
+        for (Target target : targets) {
+            List<Offer> found = candidates(target, targets, configured);
+            if (found.isEmpty()) {
+                found = candidates(target, targets, available);
+            }
+            if (found.size() == 1) {
+                mappings.add(map(target, found.get(0), problems));
+            } else if (found.isEmpty()) {
+                problems.add(target.name() + " has no source" + nearest(target.name(), unclaimed(available, targets))
+                        + "; map it under `columns`, or give it {value: null}");
+            } else {
+                problems.add(ambiguity(target.name(), found));
+            }
+        }
+        refuseIfAny("The source does not fit " + consumer, problems);
+        return mappings;
+    }
+
+    /** A name that is exactly one target's cannot also fill another that differs from it in case. */
+    private static List<Offer> candidates(Target target, List<Target> targets, List<Offer> offers) {
+        return Names.matching(target.name(), offers, Offer::name).stream()
+                .filter(offer ->
+                        Names.matching(offer.name(), targets, Target::name).contains(target))
+                .toList();
+    }
+
+    /** The source columns that no target takes by name are the likeliest to have been renamed. */
+    private List<Offer> unclaimed(List<Offer> available, List<Target> targets) {
+        List<Offer> unclaimed = Stream.concat(configured.stream(), available.stream())
+                .filter(offer ->
+                        Names.matching(offer.name(), targets, Target::name).isEmpty())
+                .toList();
+        return unclaimed.isEmpty() ? available : unclaimed;
+    }
+
+    private Mapping map(Target target, Offer offer, List<String> problems) {
+        used.add(offer);
+        ColumnType declared = offer.config().type();
+        ColumnType offered = declared == null ? offer.input().type() : declared;
+        ColumnType wanted = target.type();
+        // A consumer's decimal with no precision takes any decimal as it is.
+        if (wanted == null || (wanted.equals(ColumnType.ANY_DECIMAL) && offered.kind() == ColumnType.Kind.DECIMAL)) {
+            wanted = offered;
+        }
+        if (offer.input() instanceof Input.Constant constant && constant.text() == null) {
+            if (!target.nullable()) {
+                problems.add(target.name() + " is NOT NULL, so it cannot be {value: null}");
+            }
+        } else {
+            Optional<String> obstacle = Convertibility.obstacle(offer.input().type(), offered, true);
+            (obstacle.isPresent() ? obstacle : Convertibility.obstacle(offered, wanted, false))
+                    .ifPresent(reason -> problems.add(target.name() + ": " + reason));
+        }
+        return new Mapping(new Column(target.name(), wanted, target.nullable()), offer.input(), offer.config());
+    }
+
+    /** Called once all outputs are mapped. An entry that none took is a slip, and its change would silently not happen. */
+    public void refuseUnusedEntries(List<Mapping> all) {
+        List<String> targets =
+                all.stream().map(mapping -> mapping.target().name()).distinct().toList();
+        refuseIfAny(
+                "Entries under `columns` match no target column",
+                configured.stream()
+                        .filter(offer -> !used.contains(offer))
+                        .map(offer -> offer.name() + "." + Suggestions.didYouMean(offer.name(), targets))
+                        .toList());
+    }
+
+    /** The source's columns that these mappings do not read, apart from the ignored ones. */
+    public List<String> leftOut(List<Mapping> mappings) {
+        Set<Input> read = mappings.stream().map(Mapping::input).collect(Collectors.toSet());
+        return sourceColumns.stream()
+                .filter(column -> !ignored.contains(column) && !read.contains(column.input()))
+                .map(Offer::name)
+                .toList();
+    }
+
+    private static String nearest(String name, List<Offer> offers) {
+        List<String> nearest =
+                Suggestions.nearest(name, offers.stream().map(Offer::name).toList(), 3);
+        return nearest.isEmpty() ? "" : " (nearest: " + String.join(", ", nearest) + ")";
+    }
+
+    private static String ambiguity(String name, List<Offer> found) {
+        return name + " is ambiguous: it matches "
+                + found.stream().map(Offer::name).collect(joining(" and "));
+    }
+
+    private static void refuseIfAny(String heading, List<String> problems) {
+        if (!problems.isEmpty()) {
+            throw new DataRefusedException(heading + ":\n  " + String.join("\n  ", problems));
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package dev.tranche.plan;
+
+import dev.tranche.config.Moment;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.Period;
+import dev.tranche.row.Window;
+import dev.tranche.row.WindowUnit;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.Temporal;
+import java.time.zone.ZoneOffsetTransition;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Relates a job's windows, which are in wall time, to the values of its window key. */
+public record WindowCalendar(WindowUnit unit, ZoneId zone, ColumnType keyType) {
+    /** More than a century of days, or twenty years of hours. */
+    public static final int MOST_WINDOWS = 200_000;
+
+    public WindowCalendar {
+        if (unit == WindowUnit.HOUR && keyType.kind() == ColumnType.Kind.DATE) {
+            throw new ConfigException("`every: hour` needs a timestamp, but the window's key is a date.");
+        }
+    }
+
+    /** The whole windows that {@code from} and {@code to} touch. A missing bound is no bound. */
+    public Period widen(@Nullable LocalDateTime from, @Nullable LocalDateTime to) {
+        return Period.within(
+                from == null ? Period.CALENDAR.start() : unit.floor(from),
+                to == null ? Period.CALENDAR.end() : unit.ceiling(to));
+    }
+
+    /** A window's edge as a value of the key's own type, so that comparing with it keeps an index usable. */
+    public Temporal bound(LocalDateTime edge) {
+        if (keyType.isZoned()) {
+            return instant(edge, zone).atOffset(ZoneOffset.UTC);
+        }
+        return keyType.isTimestamp() ? edge : edge.toLocalDate();
+    }
+
+    /** When the clocks first show this time, or jump past it. */
+    private static Instant instant(LocalDateTime edge, ZoneId zone) {
+        ZoneOffsetTransition change = zone.getRules().getTransition(edge);
+        return change != null && change.isGap()
+                ? change.getInstant()
+                : edge.atZone(zone).toInstant();
+    }
+
+    public Window.Dated windowOf(Temporal key) {
+        Moment moment = Moment.from(key, keyType.isZoned() ? zone : ZoneOffset.UTC);
+        Window.Dated window = Window.Dated.containing(unit, moment.wallTime());
+        // Where clocks go back across an edge, the repeated minutes follow the edge and belong to the later window.
+        while (keyType.isZoned()
+                && !moment.time().toInstant().isBefore(instant(window.period().end(), zone))
+                && window.period().end().isBefore(Period.CALENDAR.end())) {
+            window = new Window.Dated(unit, window.period().end());
+        }
+        return window;
+    }
+
+    /** The whole windows of this calendar that hold the rows of a period cut in another zone. */
+    public Period covering(Period period, ZoneId otherZone) {
+        return keyType.isZoned()
+                ? widen(
+                        LocalDateTime.ofInstant(instant(period.start(), otherZone), zone),
+                        LocalDateTime.ofInstant(instant(period.end(), otherZone), zone))
+                : widen(period.start(), period.end());
+    }
+
+    /**
+     * The windows of a period that have rows. It asks for one key a window and jumps over the gaps, so a row dated
+     * 9999-12-31 costs one question like any other.
+     *
+     * @param earliestKey the smallest key in a period, if there is any
+     */
+    public List<Window.Dated> occupied(Period period, Function<Period, Optional<Temporal>> earliestKey) {
+        var windows = new ArrayList<Window.Dated>();
+        Period rest = period;
+        while (!rest.isEmpty()) {
+            Optional<Window.Dated> found = earliestKey.apply(rest).map(this::windowOf);
+            if (found.isEmpty()) {
+                break;
+            }
+            if (found.get().start().isBefore(rest.start())) {
+                throw new DataRefusedException("Asked for dates from " + rest.start() + ", the source gave one in "
+                        + found.get().name() + ". Its driver does not compare this column as a date.");
+            }
+            windows.add(found.get());
+            if (windows.size() > MOST_WINDOWS) {
+                throw new ConfigException("This run has more than " + MOST_WINDOWS
+                        + " windows. Choose a longer `every`, or run it in parts with --from and --to.");
+            }
+            rest = new Period(found.get().period().end(), period.end());
+        }
+        return windows;
+    }
+}
