@@ -1,0 +1,109 @@
+package dev.tranche.database;
+
+import dev.tranche.config.ConnectionConfig;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.OperationFailedException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** Opens a project's connections, and keeps each within its {@code max-connections}. */
+public final class Databases {
+    private static final Duration LONGEST_WAIT = Duration.ofHours(6);
+
+    private final Path projectFolder;
+    private final Drivers drivers;
+    private final Map<ConnectionConfig, Semaphore> free = new ConcurrentHashMap<>();
+
+    public Databases(Path projectFolder) {
+        this.projectFolder = projectFolder;
+        drivers = new Drivers(projectFolder.resolve("drivers"));
+    }
+
+    public static Dialect dialect(ConnectionConfig config) {
+        return Drivers.dialect(config);
+    }
+
+    /** One connection, for a caller that holds no other. */
+    public Session open(ConnectionConfig config) {
+        take(config, 1);
+        try {
+            return connect(config, session -> giveBack(config, 1));
+        } catch (RuntimeException e) {
+            giveBack(config, 1);
+            throw e;
+        }
+    }
+
+    /**
+     * Reserves all that a run needs at once, so that no two runs each hold half.
+     *
+     * @param needed an entry for each connection that must be open at the same time
+     * @param readers the source, of which the run gets up to {@code wantedReaders} more
+     */
+    public Reservation reserve(List<ConnectionConfig> needed, ConnectionConfig readers, int wantedReaders) {
+        var counts = new TreeMap<ConnectionConfig, Integer>(Comparator.comparing(ConnectionConfig::name));
+        needed.forEach(config -> counts.merge(config, 1, Integer::sum));
+        int granted = Math.max(1, Math.min(wantedReaders, readers.maxConnections() - counts.getOrDefault(readers, 0)));
+        counts.merge(readers, granted, Integer::sum);
+        var reservation = new Reservation(this, granted);
+        try {
+            counts.forEach((config, count) -> {
+                take(config, count);
+                reservation.hold(config, count);
+            });
+        } catch (RuntimeException e) {
+            reservation.close();
+            throw e;
+        }
+        return reservation;
+    }
+
+    private void take(ConnectionConfig config, int count) {
+        if (count > config.maxConnections()) {
+            throw new ConfigException("This job needs " + count + " connections of " + config + " at once, but its"
+                    + " max-connections is " + config.maxConnections() + ".");
+        }
+        try {
+            if (!permits(config).tryAcquire(count, LONGEST_WAIT.toSeconds(), TimeUnit.SECONDS)) {
+                throw new OperationFailedException("Other runs held " + config + " for " + LONGEST_WAIT.toHours()
+                        + " hours. Raise its max-connections.");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new OperationFailedException("Interrupted while waiting for " + config + ".", e);
+        }
+    }
+
+    void giveBack(ConnectionConfig config, int count) {
+        permits(config).release(count);
+    }
+
+    private Semaphore permits(ConnectionConfig config) {
+        return free.computeIfAbsent(config, unused -> new Semaphore(config.maxConnections(), true));
+    }
+
+    Session connect(ConnectionConfig config, Consumer<Session> onClose) {
+        Dialect dialect = dialect(config);
+        var properties = new Properties();
+        properties.putAll(config.properties());
+        try {
+            return new Session(
+                    config,
+                    dialect,
+                    dialect.connect(drivers.driver(config), config, properties, projectFolder),
+                    onClose);
+        } catch (SQLException e) {
+            throw SqlFailures.translate("open " + config, e);
+        }
+    }
+}

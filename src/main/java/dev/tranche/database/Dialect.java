@@ -1,0 +1,129 @@
+package dev.tranche.database;
+
+import dev.tranche.config.ConnectionConfig;
+import dev.tranche.config.TableName;
+import dev.tranche.row.BatchReader;
+import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What differs between databases. The defaults are plain JDBC, and serve any driver that has no dialect of its own. */
+public interface Dialect {
+    /** How long a database may stay silent when the connection sets no {@code query-timeout}. */
+    Duration LONGEST_SILENCE = Duration.ofHours(1);
+
+    default Connection connect(Driver driver, ConnectionConfig config, Properties properties, Path projectFolder)
+            throws SQLException {
+        return driver.connect(config.url(), properties);
+    }
+
+    /** Tables and views. A null schema means those that need no schema to be named; a null name means all. */
+    default List<TableName> tables(Session session, @Nullable String schema, @Nullable String name)
+            throws SQLException {
+        return JdbcCatalog.tables(session.connection(), schema, name);
+    }
+
+    /** From the catalog: an external table may not be readable before its files exist. */
+    default List<DbColumn> columns(Session session, TableName table) throws SQLException {
+        return JdbcCatalog.columns(session.connection(), table, this);
+    }
+
+    default ColumnType typeOf(JdbcType type) {
+        return type.standardMapping();
+    }
+
+    /** For the tables that Tranche creates, which have only text, bigint and timestamp columns. */
+    default String typeName(ColumnType type) {
+        if (type.isTextual()) {
+            return type.size() == 0 ? "CLOB" : "VARCHAR(" + type.size() + ")";
+        }
+        return type.isTimestamp() ? "TIMESTAMP" : "BIGINT";
+    }
+
+    /** What the driver is given for a value. */
+    default Object bindable(Object value) {
+        return value;
+    }
+
+    /** Starts a transaction that only reads, in which zone-less and zoned times compare by {@code zone}. */
+    default void beginReading(Session session, ZoneId zone) throws SQLException {
+        session.connection().setReadOnly(true);
+        session.connection().setAutoCommit(false);
+    }
+
+    /** Present where several connections can read the same state of the data. */
+    default Optional<SharedSnapshots> snapshots() {
+        return Optional.empty();
+    }
+
+    /** Makes a reading transaction usable again after a statement failed. */
+    default void recover(Session session) throws SQLException {
+        session.connection().rollback();
+    }
+
+    /** Runs a statement that may hold the user's SQL. The caller closes it. */
+    default Statement execute(Session session, Sql sql) throws SQLException {
+        PreparedStatement statement = session.prepare(sql.toString(), sql.binds());
+        statement.setFetchSize(1000);
+        statement.execute();
+        return statement;
+    }
+
+    /** The statement as the database receives it. */
+    default String show(Sql sql) {
+        return sql.toString();
+    }
+
+    /** The query, changed to return its columns and no rows. */
+    default Sql withoutRows(Sql select, List<Sql> conditions) {
+        return SourceQuery.where(
+                select,
+                Stream.concat(conditions.stream(), Stream.of(Sql.of("1 = 0"))).toList());
+    }
+
+    /** How to select a column so that {@link #read} understands it. */
+    default Sql selectable(Sql expression, DbColumn column) {
+        return expression;
+    }
+
+    /** Streams a query's rows. One longer than {@code mostRowBytes} ends the read. */
+    default BatchReader read(Session session, Sql select, List<Column> columns, long mostRowBytes) throws SQLException {
+        return new JdbcReader(session, execute(session, select), columns, mostRowBytes);
+    }
+
+    /** If not, only ASCII is sure to be stored. */
+    default boolean storesUnicode(Session session) throws SQLException {
+        return true;
+    }
+
+    /** Whether this database, reading a CSV file, takes bare hex digits for the bytes' own text. */
+    default boolean needsHexPrefix() {
+        return false;
+    }
+
+    /** How a run reads one state of the data over several connections. */
+    interface SharedSnapshots {
+        /**
+         * Takes a snapshot in a new reading transaction, with the tables that {@code probe} reads locked against
+         * TRUNCATE and ALTER.
+         *
+         * @return the name by which others join while this session lives
+         */
+        String take(Session session, ZoneId zone, Sql probe) throws SQLException;
+
+        /** As {@link #take}, but for the snapshot that a live session named. */
+        String join(Session session, ZoneId zone, Sql probe, String snapshot) throws SQLException;
+    }
+}

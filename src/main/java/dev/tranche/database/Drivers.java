@@ -1,0 +1,84 @@
+package dev.tranche.database;
+
+import dev.tranche.config.ConnectionConfig;
+import dev.tranche.database.h2.H2Dialect;
+import dev.tranche.database.postgres.PostgresDialect;
+import dev.tranche.database.sqlite.SqliteDialect;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.OperationFailedException;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/** The bundled JDBC drivers and those in a project's {@code drivers/}, each with its dialect. */
+final class Drivers {
+    private static final Dialect STANDARD = new Dialect() {};
+
+    private final Path folder;
+    private @Nullable ClassLoader projectDrivers;
+
+    Drivers(Path folder) {
+        this.folder = folder;
+    }
+
+    static Dialect dialect(ConnectionConfig config) {
+        return switch (scheme(config)) {
+            case "postgresql" -> new PostgresDialect();
+            case "h2" -> new H2Dialect();
+            case "sqlite" -> new SqliteDialect();
+            default -> STANDARD;
+        };
+    }
+
+    private static String scheme(ConnectionConfig config) {
+        return config.url().replaceFirst("(?s)jdbc:(\\w*).*", "$1");
+    }
+
+    /** Drivers are tried by name first, so that a run loads only those it uses. */
+    synchronized Driver driver(ConnectionConfig config) {
+        String scheme = scheme(config);
+        try {
+            List<ServiceLoader.Provider<Driver>> providers = ServiceLoader.load(Driver.class, loader()).stream()
+                    .sorted(Comparator.comparing(
+                            provider -> !provider.type().getName().contains(scheme)))
+                    .toList();
+            for (ServiceLoader.Provider<Driver> provider : providers) {
+                if (provider.get().acceptsURL(config.url())) {
+                    return provider.get();
+                }
+            }
+        } catch (SQLException | ServiceConfigurationError | LinkageError e) {
+            throw new ConfigException("A JDBC driver in " + folder + " cannot be loaded: " + e.getMessage(), e);
+        }
+        throw new ConfigException("No JDBC driver takes the url of " + config + " (jdbc:" + scheme
+                + ":...). Check its spelling, or put the driver's jar in " + folder + ".");
+    }
+
+    private ClassLoader loader() {
+        if (projectDrivers == null) {
+            var jars = new ArrayList<URL>();
+            if (Files.isDirectory(folder)) {
+                try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*.jar")) {
+                    for (Path jar : files) {
+                        jars.add(jar.toUri().toURL());
+                    }
+                } catch (IOException e) {
+                    throw OperationFailedException.cannot("list " + folder, e);
+                }
+            }
+            projectDrivers = new URLClassLoader(jars.toArray(URL[]::new), Drivers.class.getClassLoader());
+        }
+        return projectDrivers;
+    }
+}

@@ -1,0 +1,93 @@
+package dev.tranche.database;
+
+import dev.tranche.config.TableName;
+import dev.tranche.row.Column;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+
+/** Tables and columns from a driver's metadata. */
+final class JdbcCatalog {
+    private JdbcCatalog() {}
+
+    static List<TableName> tables(Connection connection, @Nullable String schema, @Nullable String name)
+            throws SQLException {
+        String wantedSchema = schema == null ? connection.getSchema() : schema;
+        // Metadata patterns heed case. The usual spellings spare listing a large catalog.
+        Set<String> spellings = name == null
+                ? Set.of()
+                : new HashSet<>(List.of(name, name.toUpperCase(Locale.ROOT), name.toLowerCase(Locale.ROOT)));
+        var found = new LinkedHashSet<TableName>();
+        for (String spelling : spellings) {
+            collect(connection, wantedSchema, spelling, name, found);
+        }
+        if (found.isEmpty()) {
+            collect(connection, wantedSchema, "%", name, found);
+        }
+        return List.copyOf(found);
+    }
+
+    private static void collect(
+            Connection connection, @Nullable String schema, String pattern, @Nullable String name, Set<TableName> found)
+            throws SQLException {
+        try (ResultSet tables = connection.getMetaData().getTables(connection.getCatalog(), null, pattern, null)) {
+            while (tables.next()) {
+                var table = new TableName(tables.getString("TABLE_SCHEM"), tables.getString("TABLE_NAME"));
+                if ((schema == null || schema.equalsIgnoreCase(table.schema()))
+                        && (name == null || name.equalsIgnoreCase(table.name()))) {
+                    found.add(table);
+                }
+            }
+        }
+    }
+
+    static List<DbColumn> columns(Connection connection, TableName table, Dialect dialect) throws SQLException {
+        var columns = new TreeMap<Integer, DbColumn>();
+        DatabaseMetaData metadata = connection.getMetaData();
+        try (ResultSet rows = metadata.getColumns(
+                connection.getCatalog(), literal(table.schema(), metadata), literal(table.name(), metadata), "%")) {
+            while (rows.next()) {
+                var type = new JdbcType(
+                        rows.getInt("DATA_TYPE"),
+                        rows.getString("TYPE_NAME"),
+                        rows.getInt("COLUMN_SIZE"),
+                        rows.getInt("DECIMAL_DIGITS"));
+                var column = new Column(
+                        rows.getString("COLUMN_NAME"),
+                        dialect.typeOf(type),
+                        rows.getInt("NULLABLE") != DatabaseMetaData.columnNoNulls);
+                columns.put(rows.getInt("ORDINAL_POSITION"), new DbColumn(column, type.name()));
+            }
+        }
+        return List.copyOf(columns.values());
+    }
+
+    /** In a metadata pattern {@code _} is any character, so {@code a_b} would bring the columns of {@code axb} too. */
+    private static @Nullable String literal(@Nullable String name, DatabaseMetaData metadata) throws SQLException {
+        return name == null
+                ? null
+                : name.replaceAll("[\\\\_%]", Matcher.quoteReplacement(metadata.getSearchStringEscape()) + "$0");
+    }
+
+    /** A result's columns count as nullable, since drivers miss what an outer join does. */
+    static List<DbColumn> columns(ResultSetMetaData result, Dialect dialect) throws SQLException {
+        var columns = new ArrayList<DbColumn>();
+        for (int i = 1; i <= result.getColumnCount(); i++) {
+            var type = new JdbcType(
+                    result.getColumnType(i), result.getColumnTypeName(i), result.getPrecision(i), result.getScale(i));
+            columns.add(new DbColumn(new Column(result.getColumnLabel(i), dialect.typeOf(type)), type.name()));
+        }
+        return columns;
+    }
+}

@@ -1,0 +1,42 @@
+package dev.tranche.database;
+
+import dev.tranche.config.ConnectionConfig;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The connections that one run may have open. Closing it closes them all. */
+public final class Reservation implements AutoCloseable {
+    private final Databases databases;
+    private final int readers;
+    private final Map<ConnectionConfig, Integer> held = new HashMap<>();
+    private final Set<Session> open = ConcurrentHashMap.newKeySet();
+
+    Reservation(Databases databases, int readers) {
+        this.databases = databases;
+        this.readers = readers;
+    }
+
+    void hold(ConnectionConfig config, int count) {
+        held.put(config, count);
+    }
+
+    /** How many connections to the source the run was granted. */
+    public int readers() {
+        return readers;
+    }
+
+    public Session open(ConnectionConfig config) {
+        Session session = databases.connect(config, open::remove);
+        open.add(session);
+        return session;
+    }
+
+    @Override
+    public void close() {
+        open.forEach(Session::close);
+        held.forEach(databases::giveBack);
+        held.clear();
+    }
+}

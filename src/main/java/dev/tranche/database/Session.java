@@ -1,0 +1,191 @@
+package dev.tranche.database;
+
+import dev.tranche.config.ConnectionConfig;
+import dev.tranche.config.TableName;
+import dev.tranche.problem.TrancheException;
+import dev.tranche.row.ColumnType;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One open connection, whose failures come out as messages that name it. One thread uses it at a time. */
+public final class Session implements AutoCloseable {
+    private final ConnectionConfig config;
+    private final Dialect dialect;
+    private final Connection connection;
+    private final Consumer<Session> onClose;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    @FunctionalInterface
+    public interface Call<T> {
+        T call() throws SQLException;
+    }
+
+    @FunctionalInterface
+    public interface Action {
+        void run() throws SQLException;
+    }
+
+    @FunctionalInterface
+    public interface RowMapper<T> {
+        T map(ResultSet row) throws SQLException;
+    }
+
+    Session(ConnectionConfig config, Dialect dialect, Connection connection, Consumer<Session> onClose) {
+        this.config = config;
+        this.dialect = dialect;
+        this.connection = connection;
+        this.onClose = onClose;
+    }
+
+    public ConnectionConfig config() {
+        return config;
+    }
+
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    public Connection connection() {
+        return connection;
+    }
+
+    /** Runs JDBC code. {@code action} completes "Cannot ..." if it fails. */
+    public <T> T call(String action, Call<T> call) {
+        try {
+            return call.call();
+        } catch (SQLException e) {
+            throw failure(action, e);
+        }
+    }
+
+    public void run(String action, Action work) {
+        call(action, () -> {
+            work.run();
+            return true;
+        });
+    }
+
+    public TrancheException failure(String action, SQLException cause) {
+        return SqlFailures.translate(action + " on " + config, cause);
+    }
+
+    public PreparedStatement prepare(String sql, List<? extends @Nullable Object> binds) throws SQLException {
+        PreparedStatement statement = connection.prepareStatement(sql);
+        if (config.queryTimeout() != null) {
+            statement.setQueryTimeout((int) config.queryTimeout().toSeconds());
+        }
+        for (int i = 0; i < binds.size(); i++) {
+            Object value = binds.get(i);
+            statement.setObject(i + 1, value == null ? null : dialect.bindable(value));
+        }
+        return statement;
+    }
+
+    public <T> List<T> query(String sql, RowMapper<T> mapper, @Nullable Object... binds) throws SQLException {
+        try (PreparedStatement statement = prepare(sql, Arrays.asList(binds))) {
+            return collect(statement, mapper);
+        }
+    }
+
+    public static <T> List<T> collect(PreparedStatement statement, RowMapper<T> mapper) throws SQLException {
+        try (ResultSet rows = statement.executeQuery()) {
+            var results = new ArrayList<T>();
+            while (rows.next()) {
+                results.add(mapper.map(rows));
+            }
+            return results;
+        }
+    }
+
+    public int update(String sql, @Nullable Object... binds) throws SQLException {
+        try (PreparedStatement statement = prepare(sql, Arrays.asList(binds))) {
+            return statement.executeUpdate();
+        }
+    }
+
+    /** Runs a statement that may hold the user's SQL, and drops its result. */
+    public void execute(Sql sql) throws SQLException {
+        dialect.execute(this, sql).close();
+    }
+
+    /** The first column of a query's first rows, as {@link Values} objects. NULLs are left out. */
+    public List<Object> firstValues(Sql sql, int mostRows) throws SQLException {
+        try (Statement statement = dialect.execute(this, sql);
+                ResultSet rows = statement.getResultSet()) {
+            var values = new ArrayList<Object>();
+            if (rows == null) {
+                return values;
+            }
+            ColumnType type =
+                    JdbcCatalog.columns(rows.getMetaData(), dialect).get(0).type();
+            for (int row = 0; row < mostRows && rows.next(); row++) {
+                Optional.ofNullable(JdbcReader.value(rows, 1, type)).ifPresent(values::add);
+            }
+            return values;
+        }
+    }
+
+    public List<DbColumn> describe(Sql sql) throws SQLException {
+        try (Statement statement = dialect.execute(this, sql)) {
+            return JdbcCatalog.columns(statement.getResultSet().getMetaData(), dialect);
+        }
+    }
+
+    public String quote(String name) {
+        String quote = call("quote a name", () -> connection.getMetaData().getIdentifierQuoteString());
+        return quote + name.replace(quote, quote + quote) + quote;
+    }
+
+    public String quote(TableName table) {
+        return (table.schema() == null ? "" : quote(table.schema()) + ".") + quote(table.name());
+    }
+
+    /** The spelling to create a name with, so that it can be queried without quotes. */
+    public String fold(String name) {
+        return call("spell a name", () -> {
+            DatabaseMetaData metadata = connection.getMetaData();
+            if (metadata.storesLowerCaseIdentifiers()) {
+                return name.toLowerCase(Locale.ROOT);
+            }
+            return metadata.storesUpperCaseIdentifiers() ? name.toUpperCase(Locale.ROOT) : name;
+        });
+    }
+
+    public boolean isAlive() {
+        try {
+            return connection.isValid(10);
+        } catch (SQLException broken) {
+            return false;
+        }
+    }
+
+    /** Whatever was not committed is rolled back. */
+    @Override
+    public void close() {
+        if (closed.getAndSet(true)) {
+            return;
+        }
+        try (connection) {
+            // Oracle commits on close.
+            if (!connection.getAutoCommit()) {
+                connection.rollback();
+            }
+        } catch (SQLException alreadyBroken) {
+            // The database rolls back for a connection that it has lost.
+        } finally {
+            onClose.accept(this);
+        }
+    }
+}

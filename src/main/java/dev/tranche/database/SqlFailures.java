@@ -1,0 +1,38 @@
+package dev.tranche.database;
+
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.problem.OperationFailedException;
+import dev.tranche.problem.TrancheException;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.regex.Pattern;
+
+/** Sorts a driver's exception, by its SQLSTATE, into those that a retry may cure and those it cannot. */
+final class SqlFailures {
+    /** Login, missing database or schema, syntax and privileges, unsupported feature, write in a read-only transaction. */
+    private static final Pattern WRONG_SETUP = Pattern.compile("(28|3D|3F|42|0A)...|25006");
+
+    private SqlFailures() {}
+
+    static TrancheException translate(String action, SQLException cause) {
+        String state = String.valueOf(cause.getSQLState());
+        String message = "Cannot " + action + ": " + message(cause);
+        if (WRONG_SETUP.matcher(state).matches()) {
+            return new ConfigException(
+                    message + (state.startsWith("28") ? ". Check its `user` and `password`." : ""), cause);
+        }
+        return state.startsWith("22") || state.startsWith("21")
+                ? new DataRefusedException(message, cause)
+                : new OperationFailedException(message, cause);
+    }
+
+    /** Positions and echoes refer to the statement that Tranche built, which the user has not seen. */
+    static String message(SQLException cause) {
+        String message = String.valueOf(cause.getMessage())
+                .replaceAll("(?s); SQL statement:.*", "")
+                .replaceAll("\\s*Position: \\d+", "")
+                .replaceAll("\\s*\\R\\s*", " ");
+        return cause.getCause() instanceof IOException network ? message + " (" + network + ")" : message;
+    }
+}

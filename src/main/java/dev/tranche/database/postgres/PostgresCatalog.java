@@ -1,0 +1,58 @@
+package dev.tranche.database.postgres;
+
+import dev.tranche.config.TableName;
+import dev.tranche.database.DbColumn;
+import dev.tranche.database.Session;
+import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads pg_catalog, which unlike the driver's metadata sees through domains. */
+final class PostgresCatalog {
+    private static final String TABLES = """
+            SELECT n.nspname, c.relname
+            FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace,
+                 (SELECT ?::text AS schema, ?::name AS name) wanted
+            WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')
+              AND (wanted.name IS NULL OR lower(c.relname) = lower(wanted.name))
+              AND CASE WHEN wanted.schema IS NULL
+                       THEN pg_table_is_visible(c.oid) AND (wanted.name IS NOT NULL OR n.nspname <> 'pg_catalog')
+                       ELSE lower(n.nspname) = lower(wanted.schema) END
+            """;
+
+    private static final String COLUMNS = """
+            WITH RECURSIVE col AS (
+              SELECT a.attnum, a.attname, a.atttypid AS type, a.atttypmod AS modifier, a.attnotnull AS required
+              FROM pg_catalog.pg_attribute a
+                JOIN pg_catalog.pg_class c ON c.oid = a.attrelid
+                JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+              WHERE n.nspname = ? AND c.relname = ? AND a.attnum > 0 AND NOT a.attisdropped
+              UNION ALL
+              SELECT attnum, attname, t.typbasetype, t.typtypmod, required OR t.typnotnull
+              FROM col JOIN pg_catalog.pg_type t ON t.oid = col.type AND t.typtype = 'd')
+            SELECT attname, t.typname, modifier, required
+            FROM col JOIN pg_catalog.pg_type t ON t.oid = col.type AND t.typtype <> 'd'
+            ORDER BY attnum
+            """;
+
+    private PostgresCatalog() {}
+
+    static List<TableName> tables(Session session, @Nullable String schema, @Nullable String name) throws SQLException {
+        return session.query(TABLES, row -> new TableName(row.getString(1), row.getString(2)), schema, name);
+    }
+
+    static List<DbColumn> columns(Session session, TableName table) throws SQLException {
+        return session.query(
+                COLUMNS,
+                row -> {
+                    ColumnType type = PostgresTypes.of(row.getString("typname"), row.getInt("modifier"));
+                    return new DbColumn(
+                            new Column(row.getString("attname"), type, !row.getBoolean("required")),
+                            row.getString("typname"));
+                },
+                table.schema(),
+                table.name());
+    }
+}

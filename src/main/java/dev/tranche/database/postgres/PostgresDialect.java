@@ -1,0 +1,135 @@
+package dev.tranche.database.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tranche.config.ConnectionConfig;
+import dev.tranche.config.TableName;
+import dev.tranche.database.DbColumn;
+import dev.tranche.database.Dialect;
+import dev.tranche.database.JdbcType;
+import dev.tranche.database.Session;
+import dev.tranche.database.SourceQuery;
+import dev.tranche.database.Sql;
+import dev.tranche.row.BatchReader;
+import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.ColumnVector;
+import dev.tranche.row.ValueText;
+import dev.tranche.row.Values;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+
+public final class PostgresDialect implements Dialect {
+    @Override
+    public Connection connect(Driver driver, ConnectionConfig config, Properties properties, Path projectFolder)
+            throws SQLException {
+        // The server's own timeout comes first, and gives the better message.
+        Duration silence = config.queryTimeout() == null
+                ? LONGEST_SILENCE
+                : config.queryTimeout().plusSeconds(10);
+        properties.putIfAbsent("ApplicationName", "tranche");
+        properties.putIfAbsent("loginTimeout", "30");
+        properties.putIfAbsent("socketTimeout", Long.toString(silence.toSeconds()));
+        properties.putIfAbsent("tcpKeepAlive", "true");
+        properties.putIfAbsent("reWriteBatchedInserts", "true");
+        return driver.connect(config.url(), properties);
+    }
+
+    @Override
+    public List<TableName> tables(Session session, @Nullable String schema, @Nullable String name) throws SQLException {
+        return PostgresCatalog.tables(session, schema, name);
+    }
+
+    @Override
+    public List<DbColumn> columns(Session session, TableName table) throws SQLException {
+        return PostgresCatalog.columns(session, table);
+    }
+
+    @Override
+    public ColumnType typeOf(JdbcType type) {
+        return PostgresTypes.of(type.name(), type.precision(), type.scale());
+    }
+
+    @Override
+    public String typeName(ColumnType type) {
+        return type.equals(ColumnType.TEXT) ? "text" : Dialect.super.typeName(type);
+    }
+
+    @Override
+    public void beginReading(Session session, ZoneId zone) throws SQLException {
+        PostgresSnapshots.begin(session, zone, "");
+    }
+
+    @Override
+    public Optional<SharedSnapshots> snapshots() {
+        return Optional.of(new PostgresSnapshots());
+    }
+
+    @Override
+    public void recover(Session session) throws SQLException {
+        session.execute(Sql.of("ROLLBACK TO SAVEPOINT " + PostgresSnapshots.SAVEPOINT));
+    }
+
+    /** Not prepared, so that a {@code ?} in the user's SQL stays the JSON operator that it is. */
+    @Override
+    public Statement execute(Session session, Sql sql) throws SQLException {
+        Statement statement = session.connection().createStatement();
+        statement.setEscapeProcessing(false);
+        statement.setFetchSize(1000);
+        statement.execute(show(sql));
+        return statement;
+    }
+
+    /** COPY takes no binds, so values become typed literals. They are rendered from dates, never from text. */
+    @Override
+    public String show(Sql sql) {
+        return sql.render(value -> {
+            boolean zoned = value instanceof OffsetDateTime;
+            boolean date = value instanceof LocalDate;
+            var vector = new ColumnVector(date ? ColumnType.DATE : ColumnType.timestamp(9, zoned), 1);
+            if (!Values.tryAdd(vector, value)) {
+                throw new IllegalArgumentException(value + " is not a date");
+            }
+            String text = requireNonNull(ValueText.of(vector, 0)).replace(".000000000", "");
+            return (date ? "date '" : zoned ? "timestamptz '" : "timestamp '") + text + "'";
+        });
+    }
+
+    /** With a false condition the planner would skip, and so not lock, a table's partitions. */
+    @Override
+    public Sql withoutRows(Sql select, List<Sql> conditions) {
+        return SourceQuery.where(select, conditions).add(" LIMIT 0");
+    }
+
+    @Override
+    public Sql selectable(Sql expression, DbColumn column) {
+        return PostgresTypes.selectable(expression, column);
+    }
+
+    @Override
+    public BatchReader read(Session session, Sql select, List<Column> columns, long mostRowBytes) throws SQLException {
+        return new CopyReader(session, "COPY (" + show(select) + ") TO STDOUT (FORMAT binary)", columns, mostRowBytes);
+    }
+
+    @Override
+    public boolean needsHexPrefix() {
+        return true;
+    }
+
+    @Override
+    public boolean storesUnicode(Session session) throws SQLException {
+        return "UTF8".equals(session.connection().unwrap(PGConnection.class).getParameterStatus("server_encoding"));
+    }
+}

@@ -1,0 +1,86 @@
+package dev.tranche.database.postgres;
+
+import dev.tranche.database.Dialect;
+import dev.tranche.database.Session;
+import dev.tranche.database.Sql;
+import dev.tranche.problem.OperationFailedException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+
+/**
+ * Reading transactions that share one snapshot.
+ *
+ * <p>TRUNCATE, a table rewrite and a swap by renaming all ignore snapshots: one taken just before them sees an empty
+ * table. LOCK TABLE cannot name the tables behind a query, a materialized view or a foreign table. So the probe locks
+ * them, and the snapshot is kept only if no table changed between the two; else it is taken again.
+ */
+final class PostgresSnapshots implements Dialect.SharedSnapshots {
+    static final String SAVEPOINT = "tranche_reading";
+
+    private static final int MOST_TRIES = 20;
+
+    /** pg_class is read in the snapshot, while the functions see the present. */
+    private static final String CHANGED_SINCE_SNAPSHOT = """
+            SELECT l.relation::text FROM pg_catalog.pg_locks l
+              LEFT JOIN pg_catalog.pg_class c ON c.oid = l.relation
+              LEFT JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+            WHERE l.pid = pg_backend_pid() AND l.locktype = 'relation' AND l.relation >= 16384
+              AND (c.oid IS NULL
+                   OR c.relfilenode <> pg_relation_filenode(c.oid)
+                   OR ARRAY[n.nspname::text, c.relname::text]
+                      <> (pg_identify_object_as_address('pg_class'::regclass, c.oid, 0)).object_names)
+            """;
+
+    /** Pins all that shapes the text of a value. */
+    static String valueSettings(ZoneId zone) {
+        // As a name, '+02:00' would be read the POSIX way, with its sign reversed.
+        String timeZone = zone instanceof ZoneOffset offset
+                ? "INTERVAL '" + offset.getTotalSeconds() + " seconds'"
+                : "'" + zone.getId() + "'";
+        return "SET LOCAL TIME ZONE " + timeZone + "; SET LOCAL IntervalStyle = postgres;"
+                + " SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex;"
+                + " SET LOCAL idle_in_transaction_session_timeout = 0;";
+    }
+
+    static void begin(Session session, ZoneId zone, String more) throws SQLException {
+        Duration timeout = session.config().queryTimeout();
+        session.connection().setAutoCommit(false);
+        session.execute(Sql.of("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + valueSettings(zone)
+                // The same rows must come in the same order, or an unchanged window would hash differently.
+                + " SET LOCAL synchronize_seqscans = off; SET LOCAL max_parallel_workers_per_gather = 0;"
+                + " SET LOCAL jit = off; SET LOCAL lock_timeout = '10min';"
+                + (timeout == null ? "" : " SET LOCAL statement_timeout = " + timeout.toMillis() + ";")
+                + more));
+    }
+
+    @Override
+    public String take(Session session, ZoneId zone, Sql probe) throws SQLException {
+        for (int tries = 0; tries < MOST_TRIES; tries++) {
+            begin(session, zone, "");
+            session.execute(probe);
+            if (session.firstValues(Sql.of(CHANGED_SINCE_SNAPSHOT), 1).isEmpty()) {
+                return export(session);
+            }
+            session.connection().rollback();
+        }
+        throw new OperationFailedException(
+                "The source was truncated or rewritten " + MOST_TRIES + " times while Tranche waited to read it.");
+    }
+
+    /** A TRUNCATE that waits for the run's first lock would hold this one up for ever, so it gives up soon. */
+    @Override
+    public String join(Session session, ZoneId zone, Sql probe, String snapshot) throws SQLException {
+        begin(session, zone, " SET LOCAL lock_timeout = '2s'; SET TRANSACTION SNAPSHOT '" + snapshot + "'");
+        session.execute(probe);
+        return export(session);
+    }
+
+    private static String export(Session session) throws SQLException {
+        Object name =
+                session.firstValues(Sql.of("SELECT pg_export_snapshot()"), 1).get(0);
+        session.execute(Sql.of("SAVEPOINT " + SAVEPOINT));
+        return name.toString();
+    }
+}

@@ -1,0 +1,5 @@
+/** PostgreSQL, read through binary COPY. */
+@NullMarked
+package dev.tranche.database.postgres;
+
+import org.jspecify.annotations.NullMarked;
