@@ -29,6 +29,8 @@ public interface FileFormat {
     }
 
     /**
+     * Starts a file.
+     *
      * @param columns with their stored types
      * @param memoryBytes about how much the writer may buffer
      */

@@ -1,0 +1,5 @@
+/** CSV files. */
+@NullMarked
+package dev.tranche.format.csv;
+
+import org.jspecify.annotations.NullMarked;
