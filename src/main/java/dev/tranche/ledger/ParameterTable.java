@@ -1,0 +1,91 @@
+package dev.tranche.ledger;
+
+import dev.tranche.config.Moment;
+import dev.tranche.config.TableName;
+import dev.tranche.database.Catalog;
+import dev.tranche.database.DbColumn;
+import dev.tranche.database.Dialect;
+import dev.tranche.database.Session;
+import dev.tranche.database.Sql;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.Names;
+import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** The table of date parameters, which other tools and database-link queries can join. Names match in any case. */
+public final class ParameterTable {
+    private static final int LONGEST_NAME = 128;
+
+    private final Session session;
+    private final TableName wanted;
+
+    public ParameterTable(Session session, TableName wanted) {
+        this.session = session;
+        this.wanted = wanted;
+    }
+
+    /** A LocalDate, LocalDateTime or OffsetDateTime; in SQLite or a text column, its text. */
+    public Optional<Object> read(String name) {
+        return new Catalog(session).find(wanted).flatMap(table -> {
+            // A parameter's name has only letters, digits and underscores.
+            Sql select = Sql.of("SELECT " + column(table, "PARAM_VALUE") + " FROM " + session.quote(table)
+                    + " WHERE UPPER(" + column(table, "PARAM_NAME") + ") = '" + name.toUpperCase(Locale.ROOT) + "'");
+            List<Object> values = session.call("read " + table, () -> session.firstValues(select, 2));
+            if (values.size() > 1) {
+                throw new ConfigException(table + " has more than one row for parameter " + name + ".");
+            }
+            return values.stream().findFirst();
+        });
+    }
+
+    public void write(Map<String, Moment> values) {
+        TableName table = new Catalog(session).find(wanted).orElseGet(this::create);
+        String name = column(table, "PARAM_NAME");
+        String value = column(table, "PARAM_VALUE");
+        String update =
+                "UPDATE " + session.quote(table) + " SET " + value + " = ? WHERE UPPER(" + name + ") = UPPER(?)";
+        String insert = "INSERT INTO " + session.quote(table) + " (" + value + ", " + name + ") VALUES (?, ?)";
+        values.forEach((parameter, moment) -> session.run("store parameter " + parameter + " in " + table, () -> {
+            LocalDateTime time = moment.wallTime();
+            try {
+                if (session.update(update, time, parameter) == 0) {
+                    session.update(insert, time, parameter);
+                }
+            } catch (SQLException e) {
+                // Another job may have inserted it between the two statements.
+                if (session.update(update, time, parameter) == 0) {
+                    throw e;
+                }
+            }
+        }));
+    }
+
+    private TableName create() {
+        var catalog = new Catalog(session);
+        TableName table = catalog.toCreate(wanted);
+        Dialect dialect = session.dialect();
+        try {
+            session.update("CREATE TABLE " + session.quote(table) + " (PARAM_NAME "
+                    + dialect.typeName(ColumnType.text(LONGEST_NAME)) + " PRIMARY KEY, PARAM_VALUE "
+                    + dialect.typeName(ColumnType.timestamp(ColumnType.MICRO_DIGITS, false)) + ")");
+        } catch (SQLException e) {
+            if (catalog.find(wanted).isEmpty()) {
+                throw session.failure("create the parameter table " + table, e);
+            }
+        }
+        return catalog.require(wanted);
+    }
+
+    private String column(TableName table, String name) {
+        return Names.matching(name, new Catalog(session).columns(table), DbColumn::name).stream()
+                .findFirst()
+                .map(column -> session.quote(column.name()))
+                .orElseThrow(
+                        () -> new ConfigException("The parameter table " + table + " has no column " + name + "."));
+    }
+}

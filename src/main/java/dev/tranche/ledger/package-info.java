@@ -1,0 +1,5 @@
+/** What Tranche remembers between runs: history, locks and parameters. */
+@NullMarked
+package dev.tranche.ledger;
+
+import org.jspecify.annotations.NullMarked;

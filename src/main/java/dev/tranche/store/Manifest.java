@@ -1,0 +1,114 @@
+package dev.tranche.store;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tranche.config.Json;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.problem.OperationFailedException;
+import dev.tranche.row.Window;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * What a job has published in one folder.
+ *
+ * @param pending windows whose objects may not be what {@code windows} says; the next run does them again
+ * @param retiring objects that must leave the folder before anything else is uploaded to it
+ */
+public record Manifest(
+        int version,
+        String job,
+        Layout layout,
+        NavigableMap<String, Entry> windows,
+        NavigableSet<String> pending,
+        NavigableSet<String> retiring) {
+    public static final int VERSION = 1;
+
+    public record Entry(long rows, List<File> files) {}
+
+    /** {@code object} is the key below the store's root. */
+    public record File(String object, long rows, long bytes, String etag, String sha256) {
+        StoredObject asStored() {
+            return new StoredObject(object, bytes, etag);
+        }
+    }
+
+    static String keyFor(String folder) {
+        return "_tranche/" + folder + "/manifest.json";
+    }
+
+    static Optional<Manifest> read(Store store, String folder) {
+        Optional<InputStream> content = store.open(keyFor(folder));
+        if (content.isEmpty()) {
+            return Optional.empty();
+        }
+        try (InputStream in = content.get()) {
+            return Optional.of(parse(in.readAllBytes(), keyFor(folder)));
+        } catch (IOException e) {
+            throw OperationFailedException.cannot("read " + keyFor(folder), e);
+        }
+    }
+
+    static Manifest parse(byte[] json, String key) throws IOException {
+        try {
+            JsonNode tree = Json.MAPPER.readTree(json);
+            if (tree.path("version").asInt() > VERSION) {
+                throw new ConfigException(key + " has format version " + tree.path("version")
+                        + ", which a newer Tranche wrote. Upgrade this one.");
+            }
+            Manifest manifest = Json.MAPPER
+                    .reader()
+                    .with(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+                    .treeToValue(tree, Manifest.class);
+            manifest.validate();
+            return manifest;
+        } catch (JsonProcessingException | DateTimeException | IllegalArgumentException | NullPointerException e) {
+            throw new DataRefusedException(
+                    key + " is damaged. Restore it; or delete it and run with --adopt, which"
+                            + " retires the folder's files and writes them again.",
+                    e);
+        }
+    }
+
+    /** Touches every part, since JSON may have left any of them null. */
+    private void validate() {
+        Stream.of(job, layout.format(), layout.options()).forEach(Objects::requireNonNull);
+        layout.columns()
+                .forEach(column -> Stream.of(column.name(), column.type()).forEach(Objects::requireNonNull));
+        if (layout.window() != null) {
+            requireNonNull(ZoneId.of(layout.window().zone()));
+        }
+        Stream.concat(windows.keySet().stream(), pending.stream()).forEach(Window::named);
+        retiring.forEach(Objects::requireNonNull);
+        windows.values().stream()
+                .flatMap(entry -> entry.files().stream())
+                .flatMap(file -> Stream.of(file.object(), file.etag(), file.sha256()))
+                .forEach(Objects::requireNonNull);
+    }
+
+    void write(Store store, String folder) {
+        try {
+            store.put(
+                    keyFor(folder), Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsBytes(this));
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    boolean isEmpty() {
+        return windows.isEmpty() && pending.isEmpty() && retiring.isEmpty();
+    }
+}

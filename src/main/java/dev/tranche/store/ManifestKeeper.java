@@ -1,0 +1,98 @@
+package dev.tranche.store;
+
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Keeps a folder's stored manifest true while a run uploads: a window is pending there before its objects change.
+ *
+ * <p>The windows that follow are marked with it, and finished ones are stored now and then, so that thousands of small
+ * windows do not each write the whole manifest. After a crash those are merely read again.
+ */
+final class ManifestKeeper {
+    private static final int LEAST_MARKED_AHEAD = 64;
+    private static final Duration LEAST_BETWEEN_SAVES = Duration.ofSeconds(2);
+
+    private final Store store;
+    private final String folder;
+    private final Manifest manifest;
+    private final Set<String> toCome = new LinkedHashSet<>();
+    private final Set<String> markedAhead = new HashSet<>();
+    private final Set<String> storedAsPending = new HashSet<>();
+    private boolean unsaved;
+    private long nextSave = System.nanoTime();
+
+    ManifestKeeper(Store store, String folder, Manifest manifest) {
+        this.store = store;
+        this.folder = folder;
+        this.manifest = manifest;
+    }
+
+    synchronized void expect(List<String> windows, boolean owed) {
+        toCome.addAll(windows);
+        if (owed) {
+            manifest.pending().addAll(windows);
+        }
+    }
+
+    synchronized Optional<Manifest.Entry> entry(String window) {
+        return Optional.ofNullable(manifest.windows().get(window));
+    }
+
+    synchronized void markPending(String window) {
+        toCome.remove(window);
+        markedAhead.remove(window);
+        manifest.pending().add(window);
+        if (!storedAsPending.contains(window)) {
+            toCome.stream()
+                    .limit(Math.max(LEAST_MARKED_AHEAD, manifest.windows().size() / 4))
+                    .filter(manifest.pending()::add)
+                    .forEach(markedAhead::add);
+            save();
+        }
+    }
+
+    /** An entry with no files removes the window. */
+    synchronized void record(String window, Manifest.Entry entry) {
+        toCome.remove(window);
+        markedAhead.remove(window);
+        Manifest.Entry before = entry.files().isEmpty()
+                ? manifest.windows().remove(window)
+                : manifest.windows().put(window, entry);
+        boolean changed = entry.files().isEmpty() ? before != null : !entry.equals(before);
+        unsaved |= manifest.pending().remove(window) || changed;
+        if (changed && System.nanoTime() - nextSave > 0) {
+            save();
+        }
+    }
+
+    synchronized void finishRetiring() {
+        manifest.retiring().clear();
+        save();
+    }
+
+    /** Windows that were marked ahead but never touched are not left pending. */
+    synchronized void finish() {
+        unsaved |= manifest.pending().removeAll(markedAhead);
+        markedAhead.clear();
+        if (unsaved) {
+            save();
+        }
+    }
+
+    synchronized void save() {
+        long started = System.nanoTime();
+        // If the reply is lost, either version may be the stored one.
+        storedAsPending.retainAll(manifest.pending());
+        unsaved = true;
+        manifest.write(store, folder);
+        storedAsPending.addAll(manifest.pending());
+        unsaved = false;
+        long now = System.nanoTime();
+        nextSave = now + Math.max(LEAST_BETWEEN_SAVES.toNanos(), 20 * (now - started));
+    }
+}

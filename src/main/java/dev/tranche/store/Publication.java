@@ -1,0 +1,201 @@
+package dev.tranche.store;
+
+import dev.tranche.problem.OperationFailedException;
+import dev.tranche.row.Sha256;
+import dev.tranche.row.Window;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** One run's changes to one folder. Nothing there is touched until a window is ready to go in. */
+public final class Publication {
+    private final PublishedFolder found;
+    private final Succession succession;
+    private final ObjectNames names;
+    private final ManifestKeeper manifest;
+    private final RetiredFiles retired;
+    private final Consumer<String> warn;
+    private final Map<String, List<StoredObject>> objectsByWindow = new HashMap<>();
+    private final List<StoredObject> leaving = new ArrayList<>();
+    private boolean prepared;
+
+    public Publication(PublishedFolder found, Succession succession, long run, Consumer<String> warn) {
+        this.found = found;
+        this.succession = succession;
+        this.warn = warn;
+        names = new ObjectNames(found.folder(), succession.start().layout());
+        manifest = new ManifestKeeper(found.store(), found.folder(), succession.start());
+        retired = new RetiredFiles(found.store(), found.folder(), run);
+        for (StoredObject object : found.objects()) {
+            if (succession.start().retiring().contains(object.key())) {
+                leaving.add(object);
+            } else {
+                objectsByWindow
+                        .computeIfAbsent(names.windowOf(object.key()).orElseThrow(), unused -> new ArrayList<>())
+                        .add(object);
+            }
+        }
+    }
+
+    /** The run's windows for this folder, in order. A rebuild owes them all, whichever run gets to finish it. */
+    public void expect(List<Window> windows) {
+        manifest.expect(
+                windows.stream().map(Window::name).toList(),
+                succession.rebuilt().isPresent());
+    }
+
+    private List<StoredObject> objectsOf(Window window) {
+        return objectsByWindow.getOrDefault(window.name(), List.of());
+    }
+
+    public boolean hasObjects(Window window) {
+        return !objectsOf(window).isEmpty();
+    }
+
+    public boolean hasObjectsToRetire() {
+        return !leaving.isEmpty();
+    }
+
+    /** Whether the store lists just what the manifest has. */
+    public boolean isIntact(Window window) {
+        return manifest.entry(window.name())
+                .map(entry ->
+                        entry.files().stream().map(Manifest.File::asStored).toList())
+                .equals(Optional.of(objectsOf(window)));
+    }
+
+    /** Clears the folder of all that may not be read beside the new files. It may be called again after a failure. */
+    public synchronized void prepare() {
+        if (prepared) {
+            return;
+        }
+        found.store().clearUnfinished(found.folder());
+        if (!succession.start().retiring().isEmpty()) {
+            manifest.save();
+            leaving.forEach(retired::keep);
+            leaving.forEach(object -> found.store().delete(object.key()));
+            manifest.finishRetiring();
+            if (!leaving.isEmpty()) {
+                warn.accept(found.label() + ": " + leaving.size() + " objects were retired to " + retired.destination()
+                        + ".");
+            }
+        }
+        prepared = true;
+    }
+
+    /** With no files, the window is emptied. */
+    public Replacement replace(Window window, List<SpoolFile> files, boolean evenIfUnchanged) {
+        return new Replacement(window, files, evenIfUnchanged);
+    }
+
+    /** Stores the manifest if it lags behind. */
+    public void finish() {
+        manifest.finish();
+    }
+
+    /** One window's way into the folder. */
+    public final class Replacement {
+        private final Window window;
+        private final List<SpoolFile> files;
+        private final long rows;
+        private final Optional<Manifest.Entry> before;
+        private final boolean unchanged;
+        private final List<Manifest.File> uploaded = new ArrayList<>();
+        private boolean oldObjectsSafe;
+
+        private Replacement(Window window, List<SpoolFile> files, boolean evenIfUnchanged) {
+            this.window = window;
+            this.files = files;
+            rows = files.stream().mapToLong(SpoolFile::rows).sum();
+            before = manifest.entry(window.name());
+            unchanged = files.isEmpty()
+                    ? !hasObjects(window)
+                    : !evenIfUnchanged && isIntact(window) && publishedHashes().equals(newHashes());
+        }
+
+        private List<String> publishedHashes() {
+            return before.stream()
+                    .flatMap(entry -> entry.files().stream())
+                    .map(Manifest.File::sha256)
+                    .toList();
+        }
+
+        private List<String> newHashes() {
+            return files.stream().map(SpoolFile::sha256).toList();
+        }
+
+        public boolean isUnchanged() {
+            return unchanged;
+        }
+
+        /** Called again after a failure, it goes on from where that was. */
+        public void upload() {
+            prepare();
+            if (unchanged) {
+                return;
+            }
+            manifest.markPending(window.name());
+            if (!oldObjectsSafe) {
+                reasonToRetire().ifPresent(reason -> {
+                    objectsOf(window).forEach(retired::keep);
+                    warn.accept(found.label() + ": window " + window.name() + " " + reason
+                            + ". The old file is kept in " + retired.destination() + ".");
+                });
+                oldObjectsSafe = true;
+            }
+            for (SpoolFile file : files.subList(uploaded.size(), files.size())) {
+                StoredObject stored = found.store().moveIn(file.path(), names.keyOf(window));
+                uploaded.add(new Manifest.File(stored.key(), file.rows(), file.bytes(), stored.etag(), file.sha256()));
+            }
+            Set<String> current = uploaded.stream().map(Manifest.File::object).collect(Collectors.toSet());
+            objectsOf(window).stream()
+                    .map(StoredObject::key)
+                    .filter(key -> !current.contains(key))
+                    .forEach(found.store()::delete);
+        }
+
+        private Optional<String> reasonToRetire() {
+            if (!hasObjects(window)) {
+                return Optional.empty();
+            }
+            if (!isIntact(window)) {
+                // A crashed run, a copy of the store or another tool left these. Only their content can say which.
+                List<String> hashes =
+                        objectsOf(window).stream().map(this::storedHash).toList();
+                if (hashes.equals(newHashes())) {
+                    return Optional.empty();
+                }
+                if (!hashes.equals(publishedHashes())) {
+                    return Optional.of("was not as the manifest had it");
+                }
+            }
+            long rowsBefore = before.orElseThrow().rows();
+            return rows < rowsBefore
+                    ? Optional.of(
+                            "had " + rowsBefore + " rows and now has " + rows + "; the source may have been purged")
+                    : Optional.empty();
+        }
+
+        private String storedHash(StoredObject object) {
+            try {
+                return Sha256.of(found.store().open(object.key()).orElseGet(InputStream::nullInputStream));
+            } catch (IOException e) {
+                throw OperationFailedException.cannot("read " + object.key(), e);
+            }
+        }
+
+        /** After the upload, and after whatever else must be done for the window to count as finished. */
+        public void confirm() {
+            manifest.record(
+                    window.name(),
+                    unchanged && !files.isEmpty() ? before.orElseThrow() : new Manifest.Entry(rows, uploaded));
+        }
+    }
+}

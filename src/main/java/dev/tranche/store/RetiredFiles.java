@@ -1,0 +1,38 @@
+package dev.tranche.store;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps copies of the objects that one run replaces or removes. */
+final class RetiredFiles {
+    private final Store store;
+    private final String folder;
+    private final long run;
+    private final Set<String> kept = ConcurrentHashMap.newKeySet();
+    private @Nullable String destination;
+
+    RetiredFiles(Store store, String folder, long run) {
+        this.store = store;
+        this.folder = folder;
+        this.run = run;
+    }
+
+    /** Each object is copied once: by a second try, it may already have been replaced or removed. */
+    void keep(StoredObject object) {
+        if (!kept.contains(object.key())) {
+            store.copy(object, destination() + object.key().substring(folder.length()));
+            kept.add(object.key());
+        }
+    }
+
+    /** A new ledger counts its runs from 1 again, and must not overwrite what an earlier one kept. */
+    synchronized String destination() {
+        String first = "_tranche/" + folder + "/retired/" + run;
+        for (int n = 1; destination == null; n++) {
+            String candidate = n == 1 ? first : first + "-" + n;
+            destination = store.list(candidate).isEmpty() ? candidate : null;
+        }
+        return destination;
+    }
+}

@@ -1,0 +1,6 @@
+package dev.tranche.store;
+
+import java.nio.file.Path;
+
+/** A finished file on local disk, waiting to be published. */
+public record SpoolFile(Path path, long rows, long bytes, String sha256) {}

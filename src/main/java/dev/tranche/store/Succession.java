@@ -1,0 +1,73 @@
+package dev.tranche.store;
+
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.problem.Suggestions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/**
+ * Decides whether a run may write to a folder as it found it, and what must first leave.
+ *
+ * @param start the manifest that the run begins with, which is not yet stored
+ * @param rebuilt the manifest whose windows are all retired and to be written again
+ */
+public record Succession(Manifest start, Optional<Manifest> rebuilt, List<String> warnings) {
+    public record Permissions(boolean adopt, boolean rebuild, boolean addColumns) {}
+
+    public static Succession plan(PublishedFolder found, String job, Layout layout, Permissions may) {
+        found.refuseNesting();
+        Optional<Manifest> published = found.manifest().filter(manifest -> !manifest.isEmpty());
+        Optional<Manifest> own = published.filter(manifest -> manifest.job().equals(job));
+        if (published.isPresent() && own.isEmpty() && !may.adopt()) {
+            throw new DataRefusedException(
+                    found.label() + " belongs to job " + published.get().job()
+                            + ". Choose another folder, or run with --adopt to retire its files and take it over.");
+        }
+        var warnings = new ArrayList<String>();
+        NavigableSet<String> strays = keys(own.isPresent() ? found.strays() : found.objects());
+        if (!strays.isEmpty() && !may.adopt()) {
+            throw new DataRefusedException(found.label() + " holds objects that this job did not write, which"
+                    + " consumers would read beside its own: " + Suggestions.some(strays)
+                    + ". Move them, or run with --adopt to retire them.");
+        }
+        if (own.isEmpty() || may.rebuild()) {
+            return new Succession(
+                    new Manifest(
+                            Manifest.VERSION, job, layout, new TreeMap<>(), new TreeSet<>(), keys(found.objects())),
+                    own,
+                    warnings);
+        }
+        Manifest old = own.get();
+        List<String> changes = layout.changesFrom(old.layout());
+        List<String> added = may.addColumns() ? layout.onlyAddsTo(old.layout()) : List.of();
+        if (!added.isEmpty()) {
+            warnings.add(found.label() + " gains the columns " + Suggestions.some(added)
+                    + ". Older files lack them, so read the files by column name.");
+        } else if (!changes.isEmpty()) {
+            throw new DataRefusedException(
+                    "The layout of " + found.label() + " has changed, so its consumer would misread"
+                            + " the older files: " + Suggestions.some(changes)
+                            + ". Undo the change, or run with --rebuild to retire them all and write them again.");
+        }
+        strays.addAll(old.retiring());
+        return new Succession(
+                new Manifest(
+                        Manifest.VERSION,
+                        job,
+                        layout,
+                        new TreeMap<>(old.windows()),
+                        new TreeSet<>(old.pending()),
+                        strays),
+                Optional.empty(),
+                warnings);
+    }
+
+    private static NavigableSet<String> keys(List<StoredObject> objects) {
+        return objects.stream().map(StoredObject::key).collect(Collectors.toCollection(TreeSet::new));
+    }
+}
