@@ -1,7 +1,6 @@
 <assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
   <id>distribution</id>
   <formats>
-    <format>dir</format>
     <format>tar.gz</format>
   </formats>
   <fileSets>
@@ -22,9 +21,8 @@
   </fileSets>
   <files>
     <file>
-      <source>${project.build.directory}/${project.build.finalName}.jar</source>
+      <source>${launcher.lib}/tranche.jar</source>
       <outputDirectory>lib</outputDirectory>
-      <destName>tranche.jar</destName>
     </file>
   </files>
   <dependencySets>

@@ -1,0 +1,57 @@
+package dev.tranche.cli;
+
+import dev.tranche.run.RunRequest;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that {@code run} and {@code check} share. */
+final class RunOptions {
+    @Option(
+            names = "--from",
+            paramLabel = "DATE",
+            description = "Start with the window that holds this date or date expression.")
+    @Nullable
+    String from;
+
+    @Option(
+            names = "--to",
+            paramLabel = "DATE",
+            description = "Stop before this date; a window that it falls inside is included whole.")
+    @Nullable
+    String to;
+
+    @Option(names = "--as-of", paramLabel = "DATE", description = "Evaluate `today` and `now` as if it were this date.")
+    @Nullable
+    String asOf;
+
+    @Option(names = "--param", paramLabel = "NAME=VALUE", description = "Override a parameter for this run.")
+    Map<String, String> params = new LinkedHashMap<>();
+
+    @Option(
+            names = "--force",
+            description = "Write unchanged windows too, and allow a run that finds no rows to empty its target.")
+    boolean force;
+
+    @Option(
+            names = "--rebuild",
+            description = "After a layout change: retire the folder's files and write those windows again.")
+    boolean rebuild;
+
+    @Option(names = "--adopt", description = "Retire the objects in the folder that this job did not write.")
+    boolean adopt;
+
+    RunRequest requestFor(String job) {
+        Set<RunRequest.Flag> flags = EnumSet.noneOf(RunRequest.Flag.class);
+        Map.of(RunRequest.Flag.FORCE, force, RunRequest.Flag.REBUILD, rebuild, RunRequest.Flag.ADOPT, adopt)
+                .forEach((flag, given) -> {
+                    if (given) {
+                        flags.add(flag);
+                    }
+                });
+        return new RunRequest(job, from, to, asOf, params, flags);
+    }
+}

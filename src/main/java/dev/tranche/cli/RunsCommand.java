@@ -1,0 +1,107 @@
+package dev.tranche.cli;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.tranche.ledger.Ledger;
+import dev.tranche.ledger.RunReport;
+import dev.tranche.ledger.WindowResult;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.run.Workspace;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(description = "Show the history of runs, the newest first.")
+final class RunsCommand extends TrancheCommand {
+    @CommandLine.Parameters(arity = "0..1", paramLabel = "JOB", description = "Only this job's runs.")
+    @Nullable
+    String job;
+
+    @Option(names = "--limit", paramLabel = "N", description = "How many runs to show (default: 20).")
+    int limit = 20;
+
+    @Option(names = "--run", paramLabel = "ID", description = "Show one run with its windows.")
+    @Nullable
+    Long id;
+
+    record Detail(@JsonUnwrapped RunReport report, List<WindowResult> details) {}
+
+    @Override
+    int execute() {
+        try (Workspace workspace = Workspace.forReading(project())) {
+            Ledger ledger = workspace.ledger();
+            if (id != null) {
+                RunReport report =
+                        ledger.run(id).orElseThrow(() -> new ConfigException("The ledger has no run " + id + "."));
+                print(new Detail(report, ledger.windows(id)));
+                return 0;
+            }
+            List<RunReport> runs = ledger.runs(job, Math.max(0, limit));
+            if (runs.isEmpty() && job != null) {
+                workspace.project().requireJob(job);
+            }
+            print(runs);
+            return 0;
+        }
+    }
+
+    private void print(List<RunReport> runs) {
+        if (json) {
+            console().json(runs);
+        } else if (runs.isEmpty()) {
+            console().say("No runs yet.");
+        } else {
+            console()
+                    .table(
+                            List.of(
+                                    "RUN",
+                                    "JOB",
+                                    "STARTED (UTC)",
+                                    "TOOK",
+                                    "STATUS",
+                                    "READ",
+                                    "WRITTEN",
+                                    "REJECTED",
+                                    "ERROR"),
+                            runs.stream()
+                                    .<List<?>>map(run -> Arrays.asList(
+                                            run.run(),
+                                            run.job(),
+                                            run.started().substring(0, 19).replace('T', ' '),
+                                            RunText.duration(run),
+                                            run.status(),
+                                            run.rows().read(),
+                                            run.rows().written(),
+                                            run.rows().rejected(),
+                                            run.error()))
+                                    .toList());
+        }
+    }
+
+    private void print(Detail detail) {
+        if (json) {
+            console().json(detail);
+            return;
+        }
+        RunReport report = detail.report();
+        console().say(RunText.summary(report));
+        report.parameters().forEach((name, value) -> console().say("Parameter " + name + " = " + value));
+        report.warnings().forEach(warning -> console().say("Warning: " + warning));
+        Optional.ofNullable(report.error()).ifPresent(error -> console().say("Error: " + error));
+        console()
+                .table(
+                        List.of("WINDOW", "STATE", "READ", "WRITTEN", "REJECTED", "ERROR"),
+                        detail.details().stream()
+                                .<List<?>>map(window -> Arrays.asList(
+                                        window.window(),
+                                        window.state(),
+                                        window.rows().read(),
+                                        window.rows().written(),
+                                        window.rows().rejected(),
+                                        window.error()))
+                                .toList());
+    }
+}

@@ -1,0 +1,82 @@
+package dev.tranche.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tranche.config.Project;
+import dev.tranche.problem.TrancheException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** What every command has: its options for help and output, and one way of failing. */
+@Command(sortOptions = false, usageHelpAutoWidth = false, usageHelpWidth = 100)
+abstract class TrancheCommand implements Callable<Integer> {
+    @Option(
+            names = "--project",
+            paramLabel = "DIR",
+            order = 100,
+            description = "The project's folder (default: the current one).")
+    @Nullable
+    Path projectFolder;
+
+    @Option(names = "--json", order = 101, description = "Print one JSON value on standard output.")
+    boolean json;
+
+    @Option(names = "--verbose", order = 102, description = "Add stack traces to errors.")
+    boolean verbose;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            order = 103,
+            description = "Show this help.")
+    boolean help;
+
+    private @Nullable Console console;
+
+    /** Returns the exit code. */
+    abstract int execute();
+
+    final TrancheCommand using(Console given) {
+        console = given;
+        return this;
+    }
+
+    final Console console() {
+        return requireNonNull(console);
+    }
+
+    final Project project() {
+        return new Project(
+                projectFolder == null ? Path.of("") : projectFolder, console().environment());
+    }
+
+    /** Names and patterns become job names, each once. A name that matches nothing is kept, to fail in its turn. */
+    static List<String> jobsNamed(Project project, List<String> patterns) {
+        return patterns.stream()
+                .flatMap(pattern -> {
+                    List<String> matches = project.jobsMatching(pattern);
+                    return matches.isEmpty() ? Stream.of(pattern) : matches.stream();
+                })
+                .distinct()
+                .toList();
+    }
+
+    /** One job's result stands alone; several make an array. */
+    final void printJson(List<?> results) {
+        console().json(results.size() == 1 ? results.get(0) : results);
+    }
+
+    @Override
+    public final Integer call() {
+        try {
+            return execute();
+        } catch (RuntimeException | OutOfMemoryError e) {
+            return console().failed(TrancheException.from(e), json, verbose);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.tranche.inspect;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run of a job would do.
+ *
+ * @param windows those that would be read
+ * @param frozen those in the range that are final
+ * @param query that of the first window
+ * @param errorTable statements that would be run before the first reject is stored
+ */
+public record CheckReport(
+        String job,
+        String status,
+        Map<String, @Nullable String> parameters,
+        @Nullable Range range,
+        List<String> windows,
+        List<String> frozen,
+        @Nullable Query query,
+        List<Destination> outputs,
+        List<String> errorTable,
+        List<String> warnings) {
+
+    /** {@code to} is exclusive; null is no bound. */
+    public record Range(@Nullable String from, @Nullable String to) {}
+
+    public record Query(String window, String sql, List<String> binds, List<String> plan) {}
+
+    public record Destination(String name, String format, List<MappedColumn> columns, List<String> leftOut) {}
+
+    /** Positions count from 1. A constant or computed column has no {@code sourcePosition}. */
+    public record MappedColumn(
+            int position,
+            String name,
+            String type,
+            String source,
+            @Nullable Integer sourcePosition,
+            String sourceType) {}
+}

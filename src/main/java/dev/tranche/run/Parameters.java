@@ -1,0 +1,195 @@
+package dev.tranche.run;
+
+import dev.tranche.config.DateExpression;
+import dev.tranche.config.Moment;
+import dev.tranche.config.Parameter;
+import dev.tranche.config.Project;
+import dev.tranche.database.Session;
+import dev.tranche.database.Sql;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.problem.Suggestions;
+import dev.tranche.row.Period;
+import java.time.DateTimeException;
+import java.time.LocalTime;
+import java.time.ZonedDateTime;
+import java.time.temporal.Temporal;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Evaluates the parameters that a run asks for, each once and all against one instant. */
+public final class Parameters implements DateExpression.Scope {
+    private final Workspace workspace;
+    private final Project project;
+    private final RunRequest request;
+    private final Map<String, Optional<Moment>> values = new LinkedHashMap<>();
+    private final Set<String> underWay = new LinkedHashSet<>();
+    private ZonedDateTime now;
+    private boolean usedLastSuccess;
+
+    public Parameters(Workspace workspace, RunRequest request, ZonedDateTime started) {
+        this.workspace = workspace;
+        this.request = request;
+        project = workspace.project();
+        now = started;
+        for (String name : request.params().keySet()) {
+            if (!project.parameterNames().contains(name)) {
+                throw new ConfigException("--param: there is no parameter `" + name + "` in config/tranche.yaml."
+                        + Suggestions.didYouMean(name, project.parameterNames()));
+            }
+        }
+        if (request.asOf() != null) {
+            now = parse("--as-of", request.asOf(), Set.of())
+                    .evaluate(this)
+                    .orElseThrow(() -> new ConfigException("--as-of: the job has not yet succeeded."))
+                    .time();
+        }
+    }
+
+    /** An expression from the command line or a request. */
+    public Optional<Moment> evaluate(String option, String text) {
+        return parse(option, text, project.parameterNames()).evaluate(this);
+    }
+
+    private static DateExpression parse(String option, String text, Set<String> parameters) {
+        try {
+            return DateExpression.parse(text, parameters);
+        } catch (IllegalArgumentException e) {
+            throw new ConfigException(option + ": " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public ZonedDateTime now() {
+        return now;
+    }
+
+    @Override
+    public Optional<Moment> lastSuccess() {
+        usedLastSuccess = true;
+        return workspace
+                .ledger()
+                .lastSuccess(request.job())
+                .map(began -> new Moment(began.atZone(now.getZone()), false));
+    }
+
+    boolean usedLastSuccess() {
+        return usedLastSuccess;
+    }
+
+    @Override
+    public Optional<Moment> parameter(String name) {
+        Optional<Moment> known = values.get(name);
+        if (known != null) {
+            return known;
+        }
+        if (!underWay.add(name)) {
+            throw new ConfigException(
+                    "Parameters depend on each other: " + String.join(" -> ", underWay) + " -> " + name + ".");
+        }
+        try {
+            Optional<Moment> value = compute(name);
+            values.put(name, value);
+            return value;
+        } finally {
+            underWay.remove(name);
+        }
+    }
+
+    private Optional<Moment> compute(String name) {
+        String override = request.params().get(name);
+        if (override != null) {
+            return evaluate("--param " + name, override);
+        }
+        Parameter parameter = project.parameter(name);
+        if (parameter instanceof Parameter.Computed computed) {
+            return computed.expression().evaluate(this);
+        }
+        if (parameter instanceof Parameter.Queried queried) {
+            return Optional.of(moment(name, query(name, queried)));
+        }
+        Moment stored = moment(
+                name,
+                workspace
+                        .withParameterTable(table -> table.read(name))
+                        .orElseThrow(() -> new ConfigException("The stored parameter " + name + " has no value in "
+                                + project.parameterTable().table() + ". Set one with `tranche params --set " + name
+                                + "=DATE`.")));
+        // The table has one type for dates and timestamps.
+        return Optional.of(
+                stored.wallTime().toLocalTime().equals(LocalTime.MIDNIGHT)
+                        ? Moment.of(stored.time().toLocalDate(), now.getZone())
+                        : stored);
+    }
+
+    private Object query(String name, Parameter.Queried parameter) {
+        Sql sql = Sql.of(parameter.sql(), this::bind);
+        try (Session session = workspace.databases().open(parameter.connection())) {
+            List<Object> found = session.call("evaluate parameter " + name, () -> {
+                session.dialect().beginReading(session, now.getZone());
+                return session.firstValues(sql, 2);
+            });
+            if (found.size() != 1) {
+                throw new DataRefusedException("The SQL of parameter " + name + " must give one date, but gave "
+                        + (found.isEmpty() ? "none." : "several rows."));
+            }
+            return found.get(0);
+        }
+    }
+
+    private Moment moment(String name, Object value) {
+        var notADate = new DataRefusedException(
+                "Parameter " + name + " must be a date in the years 1 to 9999, but is " + value + ".");
+        try {
+            Object date = value instanceof String text && text.matches("\\d.*")
+                    ? DateExpression.parse(text, Set.of()).evaluate(this).orElseThrow()
+                    : value;
+            Moment moment = date instanceof Temporal time
+                    ? Moment.from(time, now.getZone())
+                    : date instanceof Moment given ? given : null;
+            if (moment != null && Period.CALENDAR.contains(moment.wallTime())) {
+                return moment;
+            }
+        } catch (IllegalArgumentException | DateTimeException e) {
+            notADate.addSuppressed(e);
+        }
+        throw notADate;
+    }
+
+    /** The value to send to a database. One that is no bound becomes the first day of the calendar. */
+    public Temporal bind(String name) {
+        return parameter(name)
+                .<Temporal>map(moment -> moment.isDate() ? moment.time().toLocalDate() : moment.wallTime())
+                .orElse(Period.CALENDAR.start());
+    }
+
+    /** The parameters evaluated so far, for reports. */
+    public Map<String, @Nullable String> shown() {
+        var shown = new LinkedHashMap<String, @Nullable String>();
+        values.forEach(
+                (name, value) -> shown.put(name, value.map(Moment::toString).orElse(null)));
+        return shown;
+    }
+
+    /** Upserts those evaluated so far into the parameter table, apart from the ones that an operator keeps there. */
+    public void store() {
+        var computed = new LinkedHashMap<String, Moment>();
+        values.forEach((name, value) -> value.filter(moment -> !(project.parameter(name) instanceof Parameter.Stored))
+                .ifPresent(moment -> computed.put(name, moment)));
+        store(computed);
+    }
+
+    public void store(Map<String, Moment> given) {
+        if (!given.isEmpty()) {
+            workspace.withParameterTable(table -> {
+                table.write(given);
+                return given;
+            });
+        }
+    }
+}

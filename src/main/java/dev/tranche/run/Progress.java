@@ -1,0 +1,68 @@
+package dev.tranche.run;
+
+import dev.tranche.ledger.RowCounts;
+import dev.tranche.ledger.WindowCounts;
+import dev.tranche.ledger.WindowResult;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+
+/** A run's counts as they grow. Its steps add to them; a progress bar reads them. */
+public final class Progress {
+    private static final int MOST_WARNINGS = 100;
+
+    private final LongAdder rowsSeen = new LongAdder();
+    private final List<String> warnings = new ArrayList<>();
+    private RowCounts rows = RowCounts.NONE;
+    private WindowCounts windows = WindowCounts.NONE;
+    private int planned;
+    private int done;
+    private int warningsLeftOut;
+
+    /** {@code rows} includes those of windows still being read. */
+    public record Snapshot(int windowsDone, int windowsPlanned, long rows) {}
+
+    public synchronized Snapshot snapshot() {
+        return new Snapshot(done, planned, rowsSeen.sum());
+    }
+
+    synchronized void plan(int windowCount) {
+        planned = windowCount;
+    }
+
+    void saw(int rowCount) {
+        rowsSeen.add(rowCount);
+    }
+
+    synchronized void windowDone() {
+        done++;
+    }
+
+    synchronized void count(WindowResult.State state, long windowCount, RowCounts windowRows) {
+        windows = windows.plus(state, windowCount);
+        rows = rows.plus(windowRows);
+    }
+
+    synchronized void warn(String warning) {
+        if (warnings.size() < MOST_WARNINGS) {
+            warnings.add(warning);
+        } else {
+            warningsLeftOut++;
+        }
+    }
+
+    synchronized RowCounts rows() {
+        return rows;
+    }
+
+    synchronized WindowCounts windows() {
+        return windows;
+    }
+
+    public synchronized List<String> warnings() {
+        Stream<String> rest =
+                warningsLeftOut == 0 ? Stream.empty() : Stream.of("... and " + warningsLeftOut + " more warnings.");
+        return Stream.concat(warnings.stream(), rest).toList();
+    }
+}

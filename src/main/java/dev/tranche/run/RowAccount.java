@@ -1,0 +1,91 @@
+package dev.tranche.run;
+
+import dev.tranche.ledger.RowCounts;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.row.Reject;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Accounts for the rows that commit together: counts them, sends the rejects on in groups, and holds the limit. */
+final class RowAccount {
+    private static final int GROUP_ROWS = 2000;
+    private static final int GROUP_CHARACTERS = 1_000_000;
+
+    /** Reading goes on this far past the limit, so that one failed run usually shows every bad row. */
+    private static final int REJECTS_PAST_LIMIT = 1000;
+
+    private final Run run;
+    private final Consumer<List<Reject>> deadLetters;
+    private final List<Reject> group = new ArrayList<>();
+    private long groupCharacters;
+    private long read;
+    private long written;
+    private long rejected;
+    private String firstReason = "";
+
+    RowAccount(Run run, Consumer<List<Reject>> deadLetters) {
+        this.run = run;
+        this.deadLetters = deadLetters;
+    }
+
+    void read(int rows) {
+        read += rows;
+        run.progress().saw(rows);
+    }
+
+    void wrote(long rows) {
+        written += rows;
+    }
+
+    void reject(List<Reject> rejects) {
+        for (Reject reject : rejects) {
+            if (rejected++ == 0) {
+                firstReason = reject.reasonText();
+            }
+            group.add(reject);
+            groupCharacters += reject.values().stream()
+                    .mapToLong(value -> value == null ? 8 : 32 + value.length())
+                    .sum();
+            if (group.size() >= GROUP_ROWS || groupCharacters >= GROUP_CHARACTERS) {
+                flush();
+            }
+        }
+        // A percentage can be judged only at the end; with no end in sight it allows anything.
+        if (!run.job().errors().limit().allows(rejected - REJECTS_PAST_LIMIT, Long.MAX_VALUE)) {
+            flush();
+            throw pastLimit();
+        }
+    }
+
+    private void flush() {
+        if (!group.isEmpty()) {
+            deadLetters.accept(List.copyOf(group));
+            group.clear();
+            groupCharacters = 0;
+        }
+    }
+
+    /** Stores the last rejects, and proves that no row went missing. */
+    void close() {
+        flush();
+        if (read != written + rejected) {
+            throw new IllegalStateException(
+                    read + " rows were read, but " + written + " written and " + rejected + " rejected");
+        }
+        if (!run.job().errors().limit().allows(rejected, read)) {
+            throw pastLimit();
+        }
+    }
+
+    private DataRefusedException pastLimit() {
+        return new DataRefusedException(rejected + " of " + read + " rows were rejected, and errors.limit is "
+                + run.job().errors().limit() + ". The first: " + firstReason + ". `tranche errors "
+                + run.job().name()
+                + "` lists them.");
+    }
+
+    RowCounts counts() {
+        return new RowCounts(read, written, rejected, 0);
+    }
+}

@@ -1,0 +1,165 @@
+package dev.tranche.run;
+
+import dev.tranche.config.Job;
+import dev.tranche.ledger.RowCounts;
+import dev.tranche.ledger.RunReport;
+import dev.tranche.ledger.WindowResult;
+import dev.tranche.problem.TrancheException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One run of one job: the message that travels down the routes, and the owner of all that the run opens. */
+public final class Run implements AutoCloseable {
+    private final Workspace workspace;
+    private final RunRequest request;
+    private final Progress progress;
+    private final Instant started = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+    private final Deque<Runnable> cleanUps = new ArrayDeque<>();
+    private Runnable unlock = () -> {};
+    private @Nullable Long id;
+    private @Nullable Job job;
+    private @Nullable Parameters parameters;
+    private @Nullable Bounds bounds;
+
+    public Run(Workspace workspace, RunRequest request, Progress progress) {
+        this.workspace = workspace;
+        this.request = request;
+        this.progress = progress;
+    }
+
+    public Workspace workspace() {
+        return workspace;
+    }
+
+    public RunRequest request() {
+        return request;
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+
+    /** Enters the run in the ledger. The caller holds the job's lock. */
+    void begin() {
+        id = workspace.ledger().begin(request.job(), started, request.hasOverrides());
+    }
+
+    /** Zero for a run that only plans. */
+    long id() {
+        return id == null ? 0 : id;
+    }
+
+    public Job job() {
+        if (job == null) {
+            job = workspace.project().job(request.job());
+        }
+        return job;
+    }
+
+    public Parameters parameters() {
+        if (parameters == null) {
+            parameters = new Parameters(workspace, request, started.atZone(job().zone()));
+        }
+        return parameters;
+    }
+
+    public Bounds bounds() {
+        if (bounds == null) {
+            bounds = Bounds.evaluate(job(), request, parameters());
+        }
+        return bounds;
+    }
+
+    /** Evaluates every parameter that the job uses, before the run holds any connection. */
+    public void evaluateParameters() {
+        bounds();
+        job().boundParameters().forEach(parameters()::parameter);
+        request.params().keySet().stream()
+                .filter(name -> !parameters().shown().containsKey(name))
+                .forEach(name -> progress.warn("--param " + name + " has no effect: this run does not use it."));
+    }
+
+    /** Whether the run may leave a target with no rows where it had some. */
+    boolean mayEmpty() {
+        return job().allowEmpty() || request.has(RunRequest.Flag.FORCE);
+    }
+
+    synchronized void onClose(Runnable cleanUp) {
+        cleanUps.push(cleanUp);
+    }
+
+    void record(WindowResult result, RowCounts towardsTotal) {
+        progress.count(result.state(), 1, towardsTotal);
+        workspace.ledger().record(id(), result);
+    }
+
+    String hideSecrets(String text) {
+        return workspace.project().secrets().hide(text);
+    }
+
+    RunReport report(String status, @Nullable TrancheException problem) {
+        boolean running = status.equals(RunReport.RUNNING);
+        return new RunReport(
+                id,
+                request.job(),
+                status,
+                parameters == null ? Map.of() : parameters.shown(),
+                progress.rows(),
+                progress.windows(),
+                progress.warnings().stream().map(this::hideSecrets).toList(),
+                started.toString(),
+                running ? null : Instant.now().truncatedTo(ChronoUnit.MILLIS).toString(),
+                running ? null : problem == null ? 0 : problem.exitCode(),
+                problem == null ? null : hideSecrets(problem.getMessage()));
+    }
+
+    /** The job's lock, which outlasts the clean-ups and the run's last entry in the ledger. */
+    void releaseAtLast(Runnable unlock) {
+        this.unlock = unlock;
+    }
+
+    /** Closes what the run opened, records how it ended, and frees its lock. */
+    Engine.Outcome conclude(@Nullable Throwable thrown) {
+        Optional<TrancheException> problem = Optional.ofNullable(thrown).map(TrancheException::from);
+        try {
+            close();
+        } catch (RuntimeException e) {
+            problem = problem.or(() -> Optional.of(TrancheException.from(e)));
+        }
+        try {
+            if (id != null) {
+                workspace.ledger().update(report(problem));
+            }
+        } catch (TrancheException e) {
+            problem = problem.or(() -> Optional.of(e));
+        } finally {
+            unlock.run();
+        }
+        return new Engine.Outcome(report(problem), problem);
+    }
+
+    private RunReport report(Optional<TrancheException> problem) {
+        return report(problem.isEmpty() ? RunReport.SUCCEEDED : RunReport.FAILED, problem.orElse(null));
+    }
+
+    /** Runs every clean-up, the newest first, and throws the first failure among them. */
+    @Override
+    public synchronized void close() {
+        RuntimeException first = null;
+        while (!cleanUps.isEmpty()) {
+            try {
+                cleanUps.pop().run();
+            } catch (RuntimeException e) {
+                first = first == null ? e : first;
+            }
+        }
+        if (first != null) {
+            throw first;
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package dev.tranche.run;
+
+import dev.tranche.config.WindowConfig;
+import dev.tranche.database.TableSource;
+import dev.tranche.plan.WindowCalendar;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.problem.Suggestions;
+import dev.tranche.row.Period;
+import dev.tranche.row.Window;
+import dev.tranche.store.Layout;
+import dev.tranche.store.Manifest;
+import dev.tranche.store.Publication;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Chooses the windows that an export reads, and for each the folders that it goes to. */
+public final class WindowChoice {
+    private final Run run;
+    private final TableSource source;
+    private final SortedMap<Window, List<ExportFolder>> chosen = new TreeMap<>(Window.ORDER);
+    private final SortedSet<Window> frozen = new TreeSet<>(Window.ORDER);
+    private final Optional<Period> range;
+
+    WindowChoice(Run run, TableSource source, List<ExportFolder> folders) {
+        this.run = run;
+        this.source = source;
+        range = source.calendar()
+                .map(calendar ->
+                        calendar.widen(run.bounds().from(), run.bounds().to()));
+        List<Window> inRange = windowsOf(range);
+        folders.forEach(folder -> chooseFor(folder, inRange));
+        frozen.removeAll(chosen.keySet());
+    }
+
+    /** Empty for a job with no window. */
+    public Optional<Period> range() {
+        return range;
+    }
+
+    public SortedMap<Window, List<ExportFolder>> chosen() {
+        return chosen;
+    }
+
+    /** Published windows in the range that are final in every folder. */
+    public SortedSet<Window> frozen() {
+        return frozen;
+    }
+
+    private List<Window> windowsOf(Optional<Period> period) {
+        WindowConfig config = run.job().window();
+        if (period.isEmpty() || config == null) {
+            return List.of(new Window.All());
+        }
+        var windows = new ArrayList<Window>(source.occupied(period.get()));
+        if (config.includeUndated()) {
+            windows.add(new Window.Undated());
+        }
+        return windows;
+    }
+
+    private void chooseFor(ExportFolder folder, List<Window> inRange) {
+        Manifest manifest = folder.succession().start();
+        var wanted = new TreeSet<>(Window.ORDER);
+        wanted.addAll(inRange);
+        // A published window that has lost all its rows is not among those that the source shows.
+        manifest.windows().keySet().stream()
+                .map(Window::named)
+                .filter(window -> window instanceof Window.Dated dated
+                        && range.orElseThrow().contains(dated.start()))
+                .forEach(wanted::add);
+        manifest.pending().stream().map(Window::named).forEach(wanted::add);
+        folder.succession().rebuilt().ifPresent(old -> wanted.addAll(successorsOf(old, folder)));
+        var windows = new ArrayList<Window>();
+        for (Window window : wanted) {
+            if (isFinal(window, folder)) {
+                frozen.add(window);
+            } else {
+                windows.add(window);
+                chosen.computeIfAbsent(window, unused -> new ArrayList<>()).add(folder);
+            }
+        }
+        folder.publication().expect(windows);
+    }
+
+    private boolean isFinal(Window window, ExportFolder folder) {
+        Manifest manifest = folder.succession().start();
+        Publication publication = folder.publication();
+        if (!run.bounds().freezes(window) || !manifest.windows().containsKey(window.name())) {
+            return false;
+        }
+        if (publication.isIntact(window)) {
+            return true;
+        }
+        boolean keep = publication.hasObjects(window) && !manifest.pending().contains(window.name());
+        run.progress()
+                .warn(folder.output().output() + ": the frozen window " + window.name()
+                        + (keep
+                                ? " is not as the manifest has it, and is left alone."
+                                : " is missing or unfinished, so it is read again."));
+        return keep;
+    }
+
+    /** The windows that now hold the rows which a folder under rebuild had. */
+    private List<Window> successorsOf(Manifest old, ExportFolder folder) {
+        List<Window> windows = Stream.concat(old.windows().keySet().stream(), old.pending().stream())
+                .distinct()
+                .map(Window::named)
+                .toList();
+        List<String> finalOnes = old.windows().keySet().stream()
+                .filter(name -> run.bounds().freezes(Window.named(name)))
+                .toList();
+        if (!finalOnes.isEmpty()) {
+            throw new DataRefusedException(
+                    folder.output().output() + " cannot be rebuilt: the source may no longer have the"
+                            + " rows of its frozen windows (" + Suggestions.some(finalOnes)
+                            + "). Export the new layout to another"
+                            + " folder, or remove `freeze-before` if the source still has them.");
+        }
+        Optional<WindowCalendar> calendar = source.calendar();
+        Layout.Windows before = old.layout().window();
+        Layout.Windows now = folder.succession().start().layout().window();
+        if (Objects.equals(before, now)) {
+            return windows;
+        }
+        if (calendar.isEmpty() || before == null || now == null || !before.key().equals(now.key())) {
+            return windowsOf(calendar.map(any -> Period.CALENDAR));
+        }
+        return windows.stream()
+                .<Window>flatMap(window -> window instanceof Window.Dated dated
+                        ? source.occupied(calendar.get().covering(dated.period(), ZoneId.of(before.zone()))).stream()
+                        : Stream.of(window))
+                .toList();
+    }
+}

@@ -1,0 +1,122 @@
+package dev.tranche.run;
+
+import dev.tranche.ledger.RowCounts;
+import dev.tranche.ledger.WindowResult;
+import dev.tranche.problem.TrancheException;
+import dev.tranche.quality.RowChecker;
+import dev.tranche.row.Batch;
+import dev.tranche.row.Window;
+import dev.tranche.store.Publication;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** One window of an export: read, checked and spooled, then published. Either step may be tried again. */
+public final class WindowExport {
+    private final Export export;
+    private final Run run;
+    private final Window window;
+    private final List<ExportFolder> folders;
+    private final int detail;
+    private final Map<ExportFolder, SpoolWriter> writers = new LinkedHashMap<>();
+    private List<Publication.Replacement> replacements = List.of();
+    private RowCounts counts = RowCounts.NONE;
+
+    WindowExport(Export export, Window window, List<ExportFolder> folders, int detail) {
+        this.export = export;
+        this.window = window;
+        this.folders = folders;
+        this.detail = detail;
+        run = export.run();
+    }
+
+    Export export() {
+        return export;
+    }
+
+    public String name() {
+        return window.name();
+    }
+
+    void spool(Consumer<RejectGroup> deadLetters) {
+        discardSpool();
+        export.errors().forget(detail);
+        folders.forEach(folder -> writers.put(folder, export.newWriter(folder)));
+        var account = new RowAccount(
+                run, rejects -> deadLetters.accept(new RejectGroup(export.errors(), detail, name(), rejects)));
+        export.readers().acquireUninterruptibly();
+        try {
+            ExportPlan plan = export.plan();
+            plan.source()
+                    .read(
+                            plan.checker().reads(),
+                            window,
+                            export.memory().mostRowBytes(),
+                            batch -> write(batch, account));
+            account.close();
+            boolean force = run.request().has(RunRequest.Flag.FORCE);
+            replacements = writers.entrySet().stream()
+                    .map(writer -> writer.getKey()
+                            .publication()
+                            .replace(window, writer.getValue().finish(), force))
+                    .toList();
+        } finally {
+            export.readers().release();
+            counts = account.counts();
+        }
+    }
+
+    private void write(Batch batch, RowAccount account) {
+        export.noteRows();
+        account.read(batch.size());
+        RowChecker.Checked checked = export.plan().checker().check(batch);
+        account.reject(checked.rejects());
+        writers.forEach((folder, writer) ->
+                writer.write(checked.outputs().get(export.plan().folders().indexOf(folder))));
+        account.wrote(checked.outputs().get(0).size());
+    }
+
+    boolean hasRows() {
+        return counts.read() > 0;
+    }
+
+    boolean isPublished() {
+        return folders.stream().anyMatch(folder -> folder.publication().hasObjects(window));
+    }
+
+    /** The manifest moves last: until then the window is pending, and a crash has the next run do it again. */
+    void publish() {
+        replacements.forEach(Publication.Replacement::upload);
+        export.errors().commit(detail, name());
+        replacements.forEach(Publication.Replacement::confirm);
+        discardSpool();
+        boolean unchanged = replacements.stream().allMatch(Publication.Replacement::isUnchanged);
+        if (hasRows() || !unchanged) {
+            WindowResult.State state = unchanged
+                    ? WindowResult.State.UNCHANGED
+                    : counts.written() == 0 ? WindowResult.State.EMPTIED : WindowResult.State.WRITTEN;
+            // An unchanged window's rows were not written, so they stay out of the totals, unless that would hide
+            // rejects.
+            run.record(
+                    new WindowResult(detail, name(), state, counts, null),
+                    unchanged && counts.rejected() == 0 ? RowCounts.NONE : counts);
+        }
+    }
+
+    void fail(TrancheException problem) {
+        export.noteFailure(window, problem);
+        RowCounts rows = counts.noneWritten();
+        run.record(
+                new WindowResult(
+                        detail, name(), WindowResult.State.FAILED, rows, run.hideSecrets(problem.getMessage())),
+                rows);
+        discardSpool();
+        export.errors().rollBack(detail);
+    }
+
+    private void discardSpool() {
+        writers.values().forEach(SpoolWriter::discard);
+        writers.clear();
+    }
+}
