@@ -191,10 +191,11 @@ class ParquetFormatTest {
     }
 
     @Test
-    void writesAWideFileLargerThanTheHeap() throws Exception {
+    void writesAndReadsAWideFileLargerThanTheHeap() throws Exception {
         SmallJvm.run("write-wide", file);
         assertThat(Files.size(file)).isGreaterThan(64 << 20);
         assertThat(query(file, "select count(distinct c1599) from FILE")).containsExactly("6000");
+        assertThat(SmallJvm.run("count", file)).isEqualTo("6000");
     }
 
     @Test

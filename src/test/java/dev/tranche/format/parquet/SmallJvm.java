@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.config.Compression;
+import dev.tranche.row.Batch;
 import dev.tranche.row.ColumnType;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,8 +37,19 @@ final class SmallJvm {
         switch (arguments[0]) {
             case "write-mixed" -> Table.mixed(50_000).write(file);
             case "write-wide" -> wide().write(file, Compression.SNAPPY, Table.MEMORY, 32);
+            case "count" -> System.out.print(count(file));
             default -> throw new IllegalArgumentException(arguments[0]);
         }
+    }
+
+    private static long count(Path file) {
+        long rows = 0;
+        try (var reader = ParquetReader.open(file)) {
+            for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
+                rows += batch.size();
+            }
+        }
+        return rows;
     }
 
     /** More than the heap holds, compressed or not. */
