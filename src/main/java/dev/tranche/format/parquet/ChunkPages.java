@@ -55,7 +55,8 @@ final class ChunkPages implements PageReader {
             if (dictionary.num_values > header.uncompressed_page_size) {
                 throw new IOException("a dictionary has more values than bytes");
             }
-            var page = new DictionaryPage(content(readBody(), 0), dictionary.num_values, encoding(dictionary.encoding));
+            var page = new CompactDictionaryPage(
+                    content(readBody(), 0), dictionary.num_values, encoding(dictionary.encoding));
             header = readHeader();
             return page;
         } catch (IOException | TException e) {
@@ -93,7 +94,7 @@ final class ChunkPages implements PageReader {
 
     private DataPage version1(DataPageHeader page, byte[] body) throws IOException {
         return new DataPageV1(
-                content(body, 0),
+                BytesInput.from(content(body, 0)),
                 page.num_values,
                 header.uncompressed_page_size,
                 null,
@@ -115,7 +116,9 @@ final class ChunkPages implements PageReader {
                 BytesInput.from(body, 0, repetitions),
                 BytesInput.from(body, repetitions, levels - repetitions),
                 encoding(page.encoding),
-                compressed ? content(body, levels) : BytesInput.from(body, levels, body.length - levels),
+                compressed
+                        ? BytesInput.from(content(body, levels))
+                        : BytesInput.from(body, levels, body.length - levels),
                 null);
     }
 
@@ -144,12 +147,12 @@ final class ChunkPages implements PageReader {
         return body;
     }
 
-    private BytesInput content(byte[] body, int start) throws IOException {
+    private byte[] content(byte[] body, int start) throws IOException {
         byte[] content = new byte[header.uncompressed_page_size - start];
         if (decompressor.decompress(body, start, body.length - start, content) != content.length) {
             throw new IOException("a page is not the size that its header gives");
         }
-        return BytesInput.from(content);
+        return content;
     }
 
     private static Encoding encoding(org.apache.parquet.format.Encoding stored) {

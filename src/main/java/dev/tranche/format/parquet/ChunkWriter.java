@@ -32,7 +32,7 @@ final class ChunkWriter {
 
     private final List<Page> pages = new ArrayList<>();
     private final List<Encoding> encodings = new ArrayList<>();
-    private @Nullable Dictionary dictionary;
+    private @Nullable DictionaryEncoder dictionary;
     private Bounds bounds;
     private long nulls;
     private long storedBytes;
@@ -50,7 +50,7 @@ final class ChunkWriter {
         pages.clear();
         encodings.clear();
         encodings.add(Encoding.RLE);
-        dictionary = column.isBoolean() ? null : new Dictionary(column.width(), share);
+        dictionary = column.isBoolean() ? null : new DictionaryEncoder(column.width(), share);
         bounds = Bounds.of(column);
         nulls = 0;
         storedBytes = 0;

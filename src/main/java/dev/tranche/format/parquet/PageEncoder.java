@@ -59,7 +59,7 @@ final class PageEncoder {
         return page;
     }
 
-    Page dictionaryPage(Dictionary dictionary) throws IOException {
+    Page dictionaryPage(DictionaryEncoder dictionary) throws IOException {
         var header = new PageHeader()
                 .setType(PageType.DICTIONARY_PAGE)
                 .setDictionary_page_header(new DictionaryPageHeader(dictionary.size(), Encoding.PLAIN_DICTIONARY));

@@ -117,9 +117,9 @@ class ParquetReaderTest {
         for (String version : List.of("v1", "v2")) {
             DuckDb.write(
                     file,
-                    "select i, nullif(i % 9, 0), 'code ' || i % 5, md5(i::text), (i / 2)::double, null::text from range(9000) t(i)",
+                    "select i, nullif(i % 9, 0), 'code ' || i % 5, md5(i::text), (i / 2)::double, null::text, (i % 3 - 1.5)::decimal(30,2) from range(9000) t(i)",
                     ", row_group_size 4096, compression " + codec + ", parquet_version " + version);
-            assertThat(values(file)).hasSize(54_000).isEqualTo(DuckDb.query(file, "select columns(*)::text from FILE"));
+            assertThat(values(file)).hasSize(63_000).isEqualTo(DuckDb.query(file, "select columns(*)::text from FILE"));
         }
     }
 

@@ -4,7 +4,7 @@ import dev.tranche.row.ByteSink;
 import java.util.Arrays;
 
 /** The distinct values of a column chunk. It works on PLAIN bytes, so one hash table serves every type. */
-final class Dictionary {
+final class DictionaryEncoder {
     private static final int MOST_ENTRIES = 16 * 1024;
     private static final int TABLE_BYTES_PER_ENTRY = 32;
     private static final long MIXER = 0x9E37_79B9_7F4A_7C15L;
@@ -27,7 +27,7 @@ final class Dictionary {
     private long valuesSeen;
     private long bytesSeen;
 
-    Dictionary(int width, long mostBytes) {
+    DictionaryEncoder(int width, long mostBytes) {
         this.width = width;
         this.mostBytes = mostBytes;
     }
