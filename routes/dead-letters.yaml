@@ -29,7 +29,6 @@
               noop: true
               usePlaceholder: false
               allowNamedParameters: false
-              allowQueryFromHeader: true
               # Never used: each message's headers bring the statement and the connection.
               dataSource: "#bean:noDatabase"
 
