@@ -2,15 +2,14 @@ package dev.tranche.format;
 
 import dev.tranche.row.BatchWriter;
 import dev.tranche.row.Column;
-import dev.tranche.row.ColumnType;
-import dev.tranche.row.Conversion;
+import dev.tranche.row.Storage;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 
 /** A kind of file that an export writes. The same rows and options always give the same bytes. */
-public interface FileFormat {
+public interface FileFormat extends Storage {
     /** The end of a file's name, without the first dot: {@code csv.gz}. */
     String extension();
 
@@ -19,14 +18,6 @@ public interface FileFormat {
 
     /** Whether readers find columns by name, so that older files may lack some. */
     boolean isReadByName();
-
-    /** The type that a column has in the file. Values are converted to it, or rejected, before they are written. */
-    ColumnType storedAs(ColumnType type);
-
-    /** What the format's options do to values of a stored type. It runs before any output is written, as it may reject. */
-    default Conversion spelling(ColumnType stored) {
-        return Conversion.NONE;
-    }
 
     /**
      * Starts a file.

@@ -5,6 +5,7 @@ import dev.tranche.row.Column;
 import dev.tranche.row.ColumnType;
 import dev.tranche.row.Conversion;
 import java.util.List;
+
 /** The rows of one input file. A file that cannot be read to its end is a {@code DataRefusedException}. */
 public interface FileRows extends BatchReader {
     /** A line that is no row of this file. */
@@ -24,4 +25,9 @@ public interface FileRows extends BatchReader {
      * A spelling that could mean two things refuses the whole file, since it casts doubt on the other values.
      */
     Conversion respelling(String column, ColumnType target);
+
+    /** The lines so far that were passed over for having only separators: empty rows, or rows of only NULLs. */
+    default long emptyRows() {
+        return 0;
+    }
 }

@@ -142,10 +142,30 @@ public final class ColumnVector {
         }
     }
 
+    /** As {@link #addFrom}, for the rows from {@code from} up to {@code to}. */
+    public void addRange(ColumnVector other, int from, int to) {
+        int count = to - from;
+        if (heldAsLong) {
+            System.arraycopy(other.longs, from, longs, size, count);
+        } else {
+            int shift = bytes.size() - other.offsets[from];
+            for (int i = 1; i <= count; i++) {
+                offsets[size + i] = other.offsets[from + i] + shift;
+            }
+            bytes.put(other.bytes(), other.offsets[from], other.offsets[to] - other.offsets[from]);
+        }
+        for (int i = 0; other.nullCount > 0 && i < count; i++) {
+            nulls[size + i] = other.nulls[from + i];
+            nullCount += other.nulls[from + i] ? 1 : 0;
+        }
+        size += count;
+    }
+
     public ColumnVector without(BitSet rows) {
         var kept = new ColumnVector(type, size);
-        for (int row = rows.nextClearBit(0); row < size; row = rows.nextClearBit(row + 1)) {
-            kept.addFrom(this, row);
+        for (int from = rows.nextClearBit(0), to; from < size; from = rows.nextClearBit(to)) {
+            to = rows.nextSetBit(from) < 0 ? size : rows.nextSetBit(from);
+            kept.addRange(this, from, to);
         }
         return kept;
     }

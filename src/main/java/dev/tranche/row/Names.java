@@ -3,6 +3,7 @@ package dev.tranche.row;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** How the name of a column or table is matched: exactly, else ignoring case. */
 public final class Names {
@@ -18,5 +19,11 @@ public final class Names {
                         .filter(candidate -> nameOf.apply(candidate).equalsIgnoreCase(name))
                         .toList()
                 : exact;
+    }
+
+    /** In the pattern {@code *} is any text, which it captures, and {@code ?} is one character. */
+    public static Pattern wildcard(String pattern) {
+        return Pattern.compile(
+                Pattern.quote(pattern).replace("*", "\\E(.*)\\Q").replace("?", "\\E.\\Q"), Pattern.DOTALL);
     }
 }

@@ -1,5 +1,7 @@
 package dev.tranche.row;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -30,5 +32,9 @@ public final class Sha256 {
             in.transferTo(OutputStream.nullOutputStream());
         }
         return finish(digest);
+    }
+
+    public static String of(String text) {
+        return HexFormat.of().formatHex(start().digest(text.getBytes(UTF_8)));
     }
 }

@@ -1,6 +1,7 @@
 package dev.tranche.row;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -50,6 +51,16 @@ public final class Values {
             case TEXT, OTHER -> text(values, row);
             case BINARY -> Arrays.copyOfRange(values.bytes(), values.start(row), values.end(row));
         };
+    }
+
+    /** An object that is equal for equal values of one type. */
+    public static Object key(ColumnVector values, int row) {
+        if (values.isHeldAsLong()) {
+            return values.longAt(row);
+        }
+        return values.type().isExactNumber()
+                ? new BigDecimal(text(values, row)).stripTrailingZeros()
+                : requireNonNull(ValueText.of(values, row));
     }
 
     private static String text(ColumnVector values, int row) {

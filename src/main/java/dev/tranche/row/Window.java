@@ -5,15 +5,18 @@ import java.time.LocalDateTime;
 import java.time.temporal.IsoFields;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The rows that are read, checked and published together. A window's name identifies it. */
 public sealed interface Window {
     /** Dated windows in calendar order, then the others. */
-    Comparator<Window> ORDER = Comparator.comparing(
-                    (Window window) -> window instanceof Dated dated ? dated.start() : LocalDateTime.MAX)
-            .thenComparing(Window::name);
+    static Comparator<Window> order() {
+        return Comparator.comparing(
+                        (Window window) -> window instanceof Dated dated ? dated.start() : LocalDateTime.MAX)
+                .thenComparing(Window::name);
+    }
 
     String name();
 
@@ -88,11 +91,41 @@ public sealed interface Window {
         }
     }
 
+    /** An exported file's rows. The name is the file's, made safe for any store, and the start of its hash. */
+    record File(String name) implements Window {
+        private static final Pattern NAME = Pattern.compile("[\\w-]+-[0-9a-f]{16}");
+
+        public static File of(String fileName, String sha256) {
+            // Hive, Trino and Spark pass over names that start with an underscore.
+            String stem = fileName.replaceFirst("(?i)(\\.(csv|tsv|txt|parquet))?(\\.gz)?$", "")
+                    .replaceAll("[^\\w-]+", "_")
+                    .replaceFirst("^_+", "");
+            return new File((stem.isEmpty() ? "file" : stem.substring(0, Math.min(stem.length(), 150))) + "-"
+                    + sha256.substring(0, 16));
+        }
+
+        public boolean hasContentOf(String otherWindow) {
+            return otherWindow.endsWith(name.substring(name.lastIndexOf('-')));
+        }
+    }
+
+    default boolean liesIn(Period period) {
+        return this instanceof Dated dated && period.contains(dated.start());
+    }
+
     static Window named(String name) {
         return switch (name) {
             case "all" -> new All();
             case "undated" -> new Undated();
-            default -> Dated.parse(name);
+            default -> File.NAME.matcher(name).matches() ? new File(name) : Dated.parse(name);
         };
+    }
+
+    static Optional<Window> find(String name) {
+        try {
+            return Optional.of(named(name));
+        } catch (DateTimeException notAWindow) {
+            return Optional.empty();
+        }
     }
 }

@@ -1,12 +1,16 @@
 package dev.tranche.format.parquet;
 
+import dev.tranche.config.CsvInput;
+import dev.tranche.format.FileRows;
+import dev.tranche.format.Respellings;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.TrancheException;
 import dev.tranche.row.Batch;
-import dev.tranche.row.BatchReader;
 import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
 import dev.tranche.row.ColumnVector;
+import dev.tranche.row.Conversion;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -24,21 +28,24 @@ import shaded.parquet.org.apache.thrift.TException;
 
 /**
  * Reads the flat columns of a Parquet file from any writer. It holds one page and the dictionary of each column, never
- * a row group. Damage in a page is found when that page is reached.
+ * a row group. Damage in a page is found when that page is reached. Each batch has vectors of its own.
  */
-public final class ParquetReader implements BatchReader {
+public final class ParquetReader implements FileRows {
     private final Path file;
     private final FileChannel channel;
     private final FileRange bytes;
     private final FooterReader footer;
     private final List<FileColumn> columns;
-    private final List<ColumnVector> vectors;
+    private final Respellings respellings;
     private final int[] heldAsBytes;
     private final int capacity;
     private final List<ColumnReader> chunks = new ArrayList<>();
+    private List<ColumnVector> vectors = List.of();
     private long rowsLeftInGroup;
+    private long rowsBeforeBatch;
+    private int rowsInBatch;
 
-    private ParquetReader(Path file, FileChannel channel, long size, Predicate<String> ignored)
+    private ParquetReader(Path file, FileChannel channel, long size, CsvInput options, Predicate<String> ignored)
             throws IOException, TException {
         this.file = file;
         this.channel = channel;
@@ -46,11 +53,9 @@ public final class ParquetReader implements BatchReader {
         footer = new FooterReader(bytes);
         columns = FileColumn.of(footer.schema(), ignored);
         capacity = Batch.capacity(columns.size());
-        vectors = columns.stream()
-                .map(column -> new ColumnVector(column.decoding().type(), capacity))
-                .toList();
-        heldAsBytes = IntStream.range(0, vectors.size())
-                .filter(i -> !vectors.get(i).isHeldAsLong())
+        respellings = new Respellings(file, options, "row", this::lineOf);
+        heldAsBytes = IntStream.range(0, columns.size())
+                .filter(i -> !columns.get(i).decoding().type().isHeldAsLong())
                 .toArray();
     }
 
@@ -60,11 +65,16 @@ public final class ParquetReader implements BatchReader {
 
     /** Leaves out the nested and repeated columns that are {@code ignored}, and refuses any other. Flat ones all stay. */
     public static ParquetReader open(Path file, Predicate<String> ignored) {
+        return open(file, CsvInput.DEFAULT, ignored);
+    }
+
+    /** The options say how text columns spell numbers and dates. */
+    public static ParquetReader open(Path file, CsvInput options, Predicate<String> ignored) {
         try {
             long size = Files.size(file);
             FileChannel channel = FileChannel.open(file);
             try {
-                return refusingDamage(file, () -> new ParquetReader(file, channel, size, ignored));
+                return refusingDamage(file, () -> new ParquetReader(file, channel, size, options, ignored));
             } catch (RuntimeException e) {
                 channel.close();
                 throw e;
@@ -74,14 +84,33 @@ public final class ParquetReader implements BatchReader {
         }
     }
 
+    @Override
     public List<Column> columns() {
         return columns.stream().map(FileColumn::column).toList();
     }
 
     @Override
     public @Nullable Batch next() {
-        int rows = refusingDamage(file, this::fill);
-        return rows == 0 ? null : new Batch(vectors, rows);
+        rowsBeforeBatch += rowsInBatch;
+        rowsInBatch = refusingDamage(file, this::fill);
+        return rowsInBatch == 0 ? null : new Batch(vectors, rowsInBatch);
+    }
+
+    @Override
+    public long lineOf(int row) {
+        return rowsBeforeBatch + row + 1;
+    }
+
+    @Override
+    public List<BadLine> badLines() {
+        return List.of();
+    }
+
+    @Override
+    public Conversion respelling(String column, ColumnType target) {
+        boolean text = columns().stream()
+                .anyMatch(own -> own.name().equals(column) && own.type().isTextual());
+        return text ? respellings.of(column, target) : Conversion.NONE;
     }
 
     private int fill() throws IOException, TException {
@@ -96,7 +125,9 @@ public final class ParquetReader implements BatchReader {
                 chunks.add(columns.get(i).open(bytes, group));
             }
         }
-        vectors.forEach(ColumnVector::clear);
+        vectors = columns.stream()
+                .map(column -> new ColumnVector(column.decoding().type(), capacity))
+                .toList();
         int rows = fillBytes((int) Math.min(capacity, rowsLeftInGroup));
         for (int i = 0; i < vectors.size(); i++) {
             fillTo(rows, i);

@@ -1,0 +1,41 @@
+package dev.tranche.format;
+
+import dev.tranche.format.Spelling.Cell;
+import org.jspecify.annotations.Nullable;
+
+/** The usual reading of a spelling. It holds unless the file, before or after, shows that it follows another custom. */
+final class Assumption {
+    private final String doubt;
+    private final String remedy;
+    private @Nullable Cell reliant;
+    private @Nullable Cell contrary;
+
+    Assumption(String doubt, String remedy) {
+        this.doubt = doubt;
+        this.remedy = remedy;
+    }
+
+    boolean isReliedOn() {
+        return reliant != null;
+    }
+
+    void reliedOnBy(Cell cell) {
+        if (reliant == null) {
+            reliant = cell;
+            check();
+        }
+    }
+
+    void contradictedBy(Cell cell) {
+        if (contrary == null) {
+            contrary = cell;
+            check();
+        }
+    }
+
+    private void check() {
+        if (reliant != null && contrary != null) {
+            throw reliant.refusal(doubt + ", since the file also has " + contrary.describe() + ". " + remedy);
+        }
+    }
+}
