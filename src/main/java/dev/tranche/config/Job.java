@@ -1,12 +1,14 @@
 package dev.tranche.config;
 
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One file of {@code config/jobs}.
+ * One file of {@code config/jobs}. It has either {@code outputs} or a {@code load}.
  *
  * @param ignore source columns to leave out
  */
@@ -18,21 +20,41 @@ public record Job(
         List<ColumnConfig> columns,
         List<String> ignore,
         List<Output> outputs,
+        @Nullable LoadConfig load,
+        List<Hook> before,
+        List<Hook> after,
+        List<Rule> rules,
         ErrorsConfig errors,
         int parallel,
         boolean allowEmpty) {
 
+    /** A statement to run before or after the rows move. On a load's own connection, it is part of its transaction. */
+    public record Hook(ConnectionConfig connection, UserSql sql) {}
+
+    public Optional<Source.Database> database() {
+        return source instanceof Source.Database database ? Optional.of(database) : Optional.empty();
+    }
+
     /** The parameters that the job's SQL names. */
     public List<String> boundParameters() {
-        Stream<UserSql> query =
-                source.relation() instanceof Source.Query given ? Stream.of(given.sql()) : Stream.empty();
-        Stream<UserSql> computed = columns.stream()
-                .flatMap(column -> column.origin() instanceof ColumnConfig.Expression expression
-                        ? Stream.of(expression.sql())
-                        : Stream.empty());
-        return Stream.of(query, Stream.ofNullable(source.where()), computed)
-                .flatMap(sql -> sql)
-                .flatMap(sql -> sql.parameters().stream())
-                .toList();
+        var statements = new ArrayList<UserSql>();
+        database().ifPresent(database -> {
+            if (database.relation() instanceof Source.Query query) {
+                statements.add(query.sql());
+            }
+            Optional.ofNullable(database.where()).ifPresent(statements::add);
+        });
+        for (ColumnConfig column : columns) {
+            if (column.origin() instanceof ColumnConfig.Expression expression) {
+                statements.add(expression.sql());
+            }
+        }
+        Stream.concat(before.stream(), after.stream()).map(Hook::sql).forEach(statements::add);
+        for (Rule rule : rules) {
+            if (rule.test() instanceof Rule.Condition condition) {
+                statements.add(condition.sql());
+            }
+        }
+        return statements.stream().flatMap(sql -> sql.parameters().stream()).toList();
     }
 }

@@ -1,7 +1,10 @@
 package dev.tranche.config;
 
 import dev.tranche.row.WindowUnit;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one job file. */
 final class JobReader {
@@ -19,32 +22,79 @@ final class JobReader {
 
     Job read() {
         job.withKeys(
-                "source", "window", "columns", "ignore", "export", "errors", "parallel", "time-zone", "allow-empty");
+                "source",
+                "window",
+                "columns",
+                "ignore",
+                "export",
+                "load",
+                "before",
+                "after",
+                "rules",
+                "errors",
+                "parallel",
+                "time-zone",
+                "allow-empty");
+        Source source = source(job.get("source"));
+        LoadConfig load = load().orElse(null);
         return new Job(
                 name,
                 job.find("time-zone").map(Project::zone).orElseGet(project::zone),
-                source(job.get("source")),
-                job.find("window").map(this::window).orElse(null),
+                source,
+                job.find("window").map(window -> window(window, source, load)).orElse(null),
                 job.findOrEmpty("columns").entries().entrySet().stream()
-                        .map(column -> ColumnConfig.read(column.getKey(), column.getValue(), project::sql))
+                        .map(column ->
+                                ColumnConfig.read(column.getKey(), column.getValue(), sql -> computed(sql, source)))
                         .toList(),
                 job.texts("ignore"),
-                OutputReader.read(job.get("export"), project),
-                errors(job.findOrEmpty("errors")),
+                load == null ? OutputReader.read(job.get("export"), project) : List.of(),
+                load,
+                job.items("before").stream().map(hook -> hook(hook, load)).toList(),
+                job.items("after").stream().map(hook -> hook(hook, load)).toList(),
+                RuleReader.read(job.items("rules"), project),
+                errors(job.findOrEmpty("errors"), load),
                 job.find("parallel")
                         .map(parallel -> parallel.integer(1, MOST_PARALLEL))
                         .orElse(Math.min(4, Runtime.getRuntime().availableProcessors())),
                 job.flag("allow-empty", false));
     }
 
+    Optional<LoadConfig> load() {
+        return job.oneOf("export", "load").equals("load")
+                ? Optional.of(
+                        LoadConfig.read(job.get("load"), job.find("window").isPresent(), project))
+                : Optional.empty();
+    }
+
     private Source source(Setting source) {
-        source.withKeys("connection", "table", "query", "where");
-        return new Source(
+        source.withKeys("connection", "table", "query", "where", "files", "csv");
+        String kind = source.oneOf("table", "query", "files");
+        for (String key : kind.equals("files") ? List.of("connection", "where") : List.of("csv")) {
+            refuse(source, key, "this does not go with `" + kind + "`.");
+        }
+        if (kind.equals("files")) {
+            return new Source.FilePattern(source.get("files").text(), CsvInput.read(source.findOrEmpty("csv")));
+        }
+        return new Source.Database(
                 project.connection(source.get("connection")),
-                source.oneOf("table", "query").equals("table")
+                kind.equals("table")
                         ? new Source.Table(source.get("table").parsed(TableName::parse))
                         : new Source.Query(filter(source.get("query"))),
                 source.find("where").map(this::filter).orElse(null));
+    }
+
+    private static void refuse(Setting section, String key, String why) {
+        if (section.find(key).isPresent()) {
+            throw section.get(key).wrong(why);
+        }
+    }
+
+    private UserSql computed(Setting sql, Source source) {
+        if (source instanceof Source.FilePattern) {
+            throw sql.wrong(
+                    "a file has no database to compute this. Use a default or generated column, or an `after` statement.");
+        }
+        return project.sql(sql);
     }
 
     private UserSql filter(Setting setting) {
@@ -58,8 +108,23 @@ final class JobReader {
         return sql;
     }
 
-    private WindowConfig window(Setting window) {
+    private WindowConfig window(Setting window, Source source, @Nullable LoadConfig load) {
         window.withKeys("column", "lookup", "every", "from", "to", "freeze-before", "undated");
+        boolean replacesWindows = load != null && load.mode() == LoadConfig.Mode.REPLACE_WINDOW;
+        if (source instanceof Source.FilePattern) {
+            if (!replacesWindows) {
+                throw window.wrong("files have windows only in a load with `mode: replace-window`.");
+            }
+            for (String key : List.of("from", "to", "freeze-before", "undated")) {
+                refuse(window, key, "a file's own rows decide which windows it replaces.");
+            }
+        }
+        if (replacesWindows) {
+            refuse(
+                    window,
+                    "lookup",
+                    "replace-window needs a date that the target has. Use `mode: merge`, or join the date in a query.");
+        }
         return new WindowConfig(
                 window.get("column").text(),
                 window.find("lookup").map(JobReader::lookup).orElse(null),
@@ -80,18 +145,45 @@ final class JobReader {
                 lookup.get("date").text());
     }
 
-    private ErrorsConfig errors(Setting errors) {
+    private Job.Hook hook(Setting hook, @Nullable LoadConfig load) {
+        Job.Hook read;
+        if (hook.isMapping()) {
+            hook.withKeys("connection", "sql");
+            read = new Job.Hook(project.connection(hook.get("connection")), project.sql(hook.get("sql")));
+        } else if (load == null) {
+            throw hook.wrong("an export has no connection of its own to write on. Use {connection: NAME, sql: ...}.");
+        } else {
+            read = new Job.Hook(load.connection(), project.sql(hook));
+        }
+        if (read.sql().toString().matches("(?is)(commit|rollback|end|abort)\\b.*")) {
+            throw hook.wrong("Tranche ends the transaction itself, so that a failed run changes nothing.");
+        }
+        return read;
+    }
+
+    private ErrorsConfig errors(Setting errors, @Nullable LoadConfig load) {
         errors.withKeys("limit", "table", "tag", "connection");
+        Optional<TableName> table = errors.find("table").map(given -> given.parsed(TableName::parse));
+        TableLocation location;
+        if (load == null) {
+            location = new TableLocation(
+                    errors.find("connection").map(project::connection).orElse(null),
+                    table.orElse(
+                            new TableName(null, name.replaceAll("[-.]", "_").toUpperCase(Locale.ROOT) + "_ERR")));
+        } else {
+            refuse(
+                    errors,
+                    "connection",
+                    "a load's error table is beside its target, so that statuses commit with the data.");
+            TableName named = table.orElse(new TableName(null, load.table().name() + "_ERR"));
+            location = new TableLocation(
+                    load.connection(), named.schema() == null ? load.table().sibling(named.name()) : named);
+        }
         return new ErrorsConfig(
                 errors.find("limit")
                         .map(limit -> limit.parsed(RejectLimit::parse))
                         .orElse(new RejectLimit.Count(0)),
-                new TableLocation(
-                        errors.find("connection").map(project::connection).orElse(null),
-                        errors.find("table")
-                                .map(table -> table.parsed(TableName::parse))
-                                .orElse(new TableName(
-                                        null, name.replaceAll("[-.]", "_").toUpperCase(Locale.ROOT) + "_ERR"))),
+                location,
                 errors.find("tag").map(Setting::text).orElse(name));
     }
 }

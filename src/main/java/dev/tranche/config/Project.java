@@ -6,6 +6,7 @@ import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.Secrets;
 import dev.tranche.problem.Suggestions;
+import dev.tranche.row.Names;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -78,6 +79,10 @@ public final class Project {
         return folder;
     }
 
+    public Path inbox(String job) {
+        return folder.resolve("inbox").resolve(job);
+    }
+
     public Secrets secrets() {
         return environment.secrets();
     }
@@ -123,13 +128,31 @@ public final class Project {
 
     /** The jobs whose names fit a pattern, in which {@code *} is any text and {@code ?} one character. */
     public List<String> jobsMatching(String pattern) {
-        String regex = Pattern.quote(pattern).replace("*", "\\E.*\\Q").replace("?", "\\E.\\Q");
-        return jobFiles().keySet().stream().filter(name -> name.matches(regex)).toList();
+        return jobFiles().keySet().stream()
+                .filter(Names.wildcard(pattern).asMatchPredicate())
+                .toList();
     }
 
     public Job job(String name) {
+        return reader(name).read();
+    }
+
+    /** What the other jobs load. One that cannot be read cannot run either, so it is passed over. */
+    public Map<String, LoadConfig> loadsOtherThan(String job) {
+        var loads = new TreeMap<String, LoadConfig>();
+        for (String other : jobFiles().keySet()) {
+            try {
+                reader(other).load().filter(load -> !other.equals(job)).ifPresent(load -> loads.put(other, load));
+            } catch (ConfigException unreadable) {
+                // Its own run will say why.
+            }
+        }
+        return loads;
+    }
+
+    private JobReader reader(String name) {
         Path file = requireJob(name);
-        return new JobReader(this, name, YamlFile.read(file, "config/jobs/" + file.getFileName(), environment)).read();
+        return new JobReader(this, name, YamlFile.read(file, "config/jobs/" + file.getFileName(), environment));
     }
 
     /** The job's file. A name that passes is safe as a file's name and in a URI. */

@@ -4,6 +4,8 @@ import java.math.BigDecimal;
 
 /** The most rows that may be rejected among those that commit together. */
 public sealed interface RejectLimit {
+    RejectLimit NONE = new Count(Long.MAX_VALUE);
+
     boolean allows(long rejected, long read);
 
     record Count(long most) implements RejectLimit {
@@ -34,7 +36,7 @@ public sealed interface RejectLimit {
     static RejectLimit parse(String written) {
         String text = written.replace(" ", "");
         if (text.equalsIgnoreCase("unlimited")) {
-            return new Percentage(BigDecimal.valueOf(100));
+            return NONE;
         }
         if (text.matches("\\d{1,18}")) {
             return new Count(Long.parseLong(text));

@@ -1,14 +1,29 @@
 package dev.tranche.config;
 
+import dev.tranche.row.Names;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-public record Source(
-        ConnectionConfig connection,
-        Relation relation,
-        @Nullable UserSql where) {
-    public sealed interface Relation {}
+public sealed interface Source {
+    record Database(
+            ConnectionConfig connection,
+            Relation relation,
+            @Nullable UserSql where) implements Source {}
 
-    public record Table(TableName name) implements Relation {}
+    /** {@code pattern} may have {@code *} and {@code ?} in its last part. */
+    record FilePattern(String pattern, CsvInput csv) implements Source {
+        /** In any letter case: VENDOR.CSV is the same kind of file as vendor.csv. */
+        public boolean matches(String fileName) {
+            String name = pattern.substring(pattern.lastIndexOf('/') + 1);
+            return Names.wildcard(name.toLowerCase(Locale.ROOT))
+                    .matcher(fileName.toLowerCase(Locale.ROOT))
+                    .matches();
+        }
+    }
 
-    public record Query(UserSql sql) implements Relation {}
+    sealed interface Relation {}
+
+    record Table(TableName name) implements Relation {}
+
+    record Query(UserSql sql) implements Relation {}
 }

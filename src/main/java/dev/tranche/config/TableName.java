@@ -26,4 +26,9 @@ public record TableName(@Nullable String schema, String name) {
     public String toString() {
         return schema == null ? name : schema + "." + name;
     }
+
+    /** A table of another name in the same schema. */
+    public TableName sibling(String otherName) {
+        return new TableName(schema, otherName);
+    }
 }

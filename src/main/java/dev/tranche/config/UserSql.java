@@ -69,6 +69,22 @@ public record UserSql(List<String> texts, List<String> parameters) {
         return new UserSql(texts, parameters);
     }
 
+    /** With each {@code ?} that is not in quotes or a comment doubled, as PostgreSQL's driver wants its operators. */
+    public UserSql withQuestionMarksDoubled() {
+        return new UserSql(
+                texts.stream()
+                        .map(text -> {
+                            var doubled = new StringBuilder();
+                            for (int at = 0, next; at < text.length(); at = next) {
+                                next = endOfToken(text, at);
+                                doubled.append(text, at, next).append(text.charAt(at) == '?' ? "?" : "");
+                            }
+                            return doubled.toString();
+                        })
+                        .toList(),
+                parameters);
+    }
+
     /** Quoted text, comments, words and {@code ::} are each one token, so that nothing in them is taken for a parameter. */
     private static int endOfToken(String sql, int at) {
         char first = sql.charAt(at);

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 import dev.tranche.config.TableName;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.Suggestions;
+import dev.tranche.row.Column;
 import dev.tranche.row.Names;
-import java.sql.ResultSet;
-import java.util.ArrayList;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 
@@ -43,20 +43,46 @@ public record Catalog(Session session) {
     public TableName toCreate(TableName wanted) {
         String schema = wanted.schema();
         if (schema != null) {
-            List<String> schemas = session.call("list schemas", () -> {
-                var names = new ArrayList<String>();
-                try (ResultSet rows = session.connection().getMetaData().getSchemas()) {
-                    while (rows.next()) {
-                        names.add(rows.getString("TABLE_SCHEM"));
-                    }
-                }
-                return names;
-            });
+            List<String> schemas = session.call(
+                    "list schemas",
+                    () -> Session.collect(
+                            session.connection().getMetaData().getSchemas(), row -> row.getString("TABLE_SCHEM")));
             schema = Names.matching(schema, schemas, name -> name).stream()
                     .findFirst()
                     .orElse(schema);
         }
         return new TableName(schema, session.fold(wanted.name()));
+    }
+
+    /** A table of Tranche's own, whose first column is its primary key. The names need no quotes. */
+    public TableName findOrCreate(TableName wanted, List<Column> columns) {
+        return find(wanted).orElseGet(() -> {
+            TableName table = toCreate(wanted);
+            String definitions = columns.stream()
+                    .map(column -> column.name() + " " + session.dialect().typeName(column.type()))
+                    .collect(joining(", "));
+            try {
+                session.update("CREATE TABLE " + session.quote(table) + " (" + definitions + ", PRIMARY KEY ("
+                        + columns.get(0).name() + "))");
+            } catch (SQLException e) {
+                // Another job may have got there first.
+                if (find(wanted).isEmpty()) {
+                    throw session.failure("create " + table + " (" + definitions + ")", e);
+                }
+            }
+            return require(wanted);
+        });
+    }
+
+    /** The column that the configuration's {@code key} names. */
+    public static DbColumn column(String name, List<DbColumn> columns, String key, String owner) {
+        List<DbColumn> found = Names.matching(name, columns, DbColumn::name);
+        if (found.size() != 1) {
+            throw new ConfigException(
+                    key + ": " + owner + (found.isEmpty() ? " has no column `" : " has several columns like `") + name
+                            + "`." + Suggestions.didYouMean(name, DbColumn.names(columns)));
+        }
+        return found.get(0);
     }
 
     /** The columns of a table that {@link #find} gave, in their order. */

@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Opens a project's connections, and keeps each within its {@code max-connections}. */
 public final class Databases {
@@ -50,11 +51,14 @@ public final class Databases {
      * @param needed an entry for each connection that must be open at the same time
      * @param readers the source, of which the run gets up to {@code wantedReaders} more
      */
-    public Reservation reserve(List<ConnectionConfig> needed, ConnectionConfig readers, int wantedReaders) {
+    public Reservation reserve(List<ConnectionConfig> needed, @Nullable ConnectionConfig readers, int wantedReaders) {
         var counts = new TreeMap<ConnectionConfig, Integer>(Comparator.comparing(ConnectionConfig::name));
         needed.forEach(config -> counts.merge(config, 1, Integer::sum));
-        int granted = Math.max(1, Math.min(wantedReaders, readers.maxConnections() - counts.getOrDefault(readers, 0)));
-        counts.merge(readers, granted, Integer::sum);
+        int granted = 0;
+        if (readers != null) {
+            granted = Math.max(1, Math.min(wantedReaders, readers.maxConnections() - counts.getOrDefault(readers, 0)));
+            counts.merge(readers, granted, Integer::sum);
+        }
         var reservation = new Reservation(this, granted);
         try {
             counts.forEach((config, count) -> {

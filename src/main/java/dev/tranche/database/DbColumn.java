@@ -9,7 +9,19 @@ import java.util.List;
  *
  * @param typeName the database's own name for the type
  */
-public record DbColumn(Column column, String typeName) {
+public record DbColumn(Column column, String typeName, Filling filling) {
+    /** What happens to the column when an insert does not name it. */
+    public enum Filling {
+        NONE,
+        DEFAULT,
+        /** The database computes it, and an insert may not name it. */
+        GENERATED
+    }
+
+    public DbColumn(Column column, String typeName) {
+        this(column, typeName, Filling.NONE);
+    }
+
     public String name() {
         return column.name();
     }
@@ -20,5 +32,9 @@ public record DbColumn(Column column, String typeName) {
 
     public static List<Column> plain(List<DbColumn> columns) {
         return columns.stream().map(DbColumn::column).toList();
+    }
+
+    public static List<String> names(List<DbColumn> columns) {
+        return columns.stream().map(DbColumn::name).toList();
     }
 }

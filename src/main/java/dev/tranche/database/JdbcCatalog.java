@@ -67,10 +67,47 @@ final class JdbcCatalog {
                         rows.getString("COLUMN_NAME"),
                         dialect.typeOf(type),
                         rows.getInt("NULLABLE") != DatabaseMetaData.columnNoNulls);
-                columns.put(rows.getInt("ORDINAL_POSITION"), new DbColumn(column, type.name()));
+                boolean hasDefault = rows.getString("COLUMN_DEF") != null;
+                int position = rows.getInt("ORDINAL_POSITION");
+                DbColumn.Filling filling = says(rows, "IS_AUTOINCREMENT")
+                        ? DbColumn.Filling.DEFAULT
+                        : says(rows, "IS_GENERATEDCOLUMN")
+                                ? DbColumn.Filling.GENERATED
+                                : hasDefault ? DbColumn.Filling.DEFAULT : DbColumn.Filling.NONE;
+                columns.put(position, new DbColumn(column, type.name(), filling));
             }
         }
         return List.copyOf(columns.values());
+    }
+
+    private static boolean says(ResultSet column, String question) {
+        try {
+            return "YES".equals(column.getString(question));
+        } catch (SQLException driverPredatesIt) {
+            return false;
+        }
+    }
+
+    static List<String> primaryKey(Connection connection, TableName table) throws SQLException {
+        try (ResultSet rows =
+                connection.getMetaData().getPrimaryKeys(connection.getCatalog(), table.schema(), table.name())) {
+            return Session.collect(rows, row -> row.getString("COLUMN_NAME"));
+        }
+    }
+
+    static List<TableName> cascadesTo(Connection connection, TableName table) throws SQLException {
+        var children = new ArrayList<TableName>();
+        try (ResultSet keys =
+                connection.getMetaData().getExportedKeys(connection.getCatalog(), table.schema(), table.name())) {
+            while (keys.next()) {
+                var child = new TableName(keys.getString("FKTABLE_SCHEM"), keys.getString("FKTABLE_NAME"));
+                int rule = keys.getInt("DELETE_RULE");
+                if (rule != DatabaseMetaData.importedKeyNoAction && rule != DatabaseMetaData.importedKeyRestrict) {
+                    children.add(child);
+                }
+            }
+        }
+        return children;
     }
 
     /** In a metadata pattern {@code _} is any character, so {@code a_b} would bring the columns of {@code axb} too. */

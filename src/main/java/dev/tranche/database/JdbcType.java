@@ -41,4 +41,36 @@ public record JdbcType(int code, String name, int precision, int scale) {
             default -> ColumnType.OTHER;
         };
     }
+
+    public static int codeOf(ColumnType type) {
+        return switch (type.kind()) {
+            case BOOLEAN -> Types.BOOLEAN;
+            case INTEGER -> Types.BIGINT;
+            case DECIMAL, ANY_DECIMAL -> Types.DECIMAL;
+            case FLOAT -> Types.REAL;
+            case DOUBLE -> Types.DOUBLE;
+            case DATE -> Types.DATE;
+            case TIMESTAMP -> Types.TIMESTAMP;
+            case TIMESTAMP_TZ -> Types.TIMESTAMP_WITH_TIMEZONE;
+            case TEXT, OTHER -> Types.VARCHAR;
+            case BINARY -> Types.VARBINARY;
+        };
+    }
+
+    /** The SQL standard's name. */
+    static String standardName(ColumnType type) {
+        return switch (type.kind()) {
+            case BOOLEAN -> "BOOLEAN";
+            case INTEGER -> type.size() <= 16 ? "SMALLINT" : type.size() == 32 ? "INTEGER" : "BIGINT";
+            case DECIMAL -> "DECIMAL(" + type.size() + "," + type.scale() + ")";
+            case ANY_DECIMAL -> "DECFLOAT";
+            case FLOAT -> "REAL";
+            case DOUBLE -> "DOUBLE PRECISION";
+            case DATE -> "DATE";
+            case TIMESTAMP -> "TIMESTAMP(" + type.scale() + ")";
+            case TIMESTAMP_TZ -> "TIMESTAMP(" + type.scale() + ") WITH TIME ZONE";
+            case TEXT, OTHER -> type.size() == 0 ? "CLOB" : "VARCHAR(" + type.size() + ")";
+            case BINARY -> "BLOB";
+        };
+    }
 }

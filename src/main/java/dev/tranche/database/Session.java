@@ -1,15 +1,20 @@
 package dev.tranche.database;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.TableName;
 import dev.tranche.problem.TrancheException;
 import dev.tranche.row.ColumnType;
+import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.sql.Statement;
+import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -100,12 +105,44 @@ public final class Session implements AutoCloseable {
     }
 
     public static <T> List<T> collect(PreparedStatement statement, RowMapper<T> mapper) throws SQLException {
-        try (ResultSet rows = statement.executeQuery()) {
+        return collect(statement.executeQuery(), mapper);
+    }
+
+    /** Closes the result. */
+    public static <T> List<T> collect(ResultSet result, RowMapper<T> mapper) throws SQLException {
+        try (ResultSet rows = result) {
             var results = new ArrayList<T>();
             while (rows.next()) {
                 results.add(mapper.map(rows));
             }
             return results;
+        }
+    }
+
+    /** Hands over each row's values as text, a few at a time. */
+    public void stream(String sql, List<?> binds, Consumer<List<@Nullable String>> action) throws SQLException {
+        // PostgreSQL streams only inside a transaction.
+        boolean ownTransaction =
+                connection.getAutoCommit() && dialect.snapshots().isPresent();
+        if (ownTransaction) {
+            connection.setAutoCommit(false);
+        }
+        try (PreparedStatement statement = prepare(sql, binds)) {
+            statement.setFetchSize(500);
+            try (ResultSet rows = statement.executeQuery()) {
+                int width = rows.getMetaData().getColumnCount();
+                while (rows.next()) {
+                    var values = new ArrayList<@Nullable String>(width);
+                    while (values.size() < width) {
+                        values.add(rows.getString(values.size() + 1));
+                    }
+                    action.accept(values);
+                }
+            }
+        } finally {
+            if (ownTransaction) {
+                connection.setAutoCommit(true);
+            }
         }
     }
 
@@ -117,7 +154,12 @@ public final class Session implements AutoCloseable {
 
     /** Runs a statement that may hold the user's SQL, and drops its result. */
     public void execute(Sql sql) throws SQLException {
-        dialect.execute(this, sql).close();
+        try (Statement statement = dialect.execute(this, sql);
+                ResultSet rows = statement.getResultSet()) {
+            while (rows != null && rows.next()) {
+                // A query is carried out only as far as it is fetched.
+            }
+        }
     }
 
     /** The first column of a query's first rows, as {@link Values} objects. NULLs are left out. */
@@ -137,6 +179,32 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    public Optional<Temporal> firstDate(Sql sql) {
+        return call("find the windows that have rows", () -> firstValues(sql, 1)).stream()
+                .findFirst()
+                .map(Temporal.class::cast);
+    }
+
+    /** Runs work under a savepoint. If the database refuses a row, the work is undone and the refusal returned. */
+    public Optional<SQLException> tryRows(Action work) throws SQLException {
+        Savepoint before = connection.setSavepoint();
+        Optional<SQLException> refusal = Optional.empty();
+        try {
+            work.run();
+        } catch (SQLException e) {
+            // A batch's own exception only wraps the row's.
+            SQLException cause =
+                    e instanceof BatchUpdateException && e.getNextException() != null ? e.getNextException() : e;
+            if (!dialect.isAboutARow(cause)) {
+                throw cause;
+            }
+            connection.rollback(before);
+            refusal = Optional.of(cause);
+        }
+        dialect.release(connection, before);
+        return refusal;
+    }
+
     public List<DbColumn> describe(Sql sql) throws SQLException {
         try (Statement statement = dialect.execute(this, sql)) {
             return JdbcCatalog.columns(statement.getResultSet().getMetaData(), dialect);
@@ -146,6 +214,11 @@ public final class Session implements AutoCloseable {
     public String quote(String name) {
         String quote = call("quote a name", () -> connection.getMetaData().getIdentifierQuoteString());
         return quote + name.replace(quote, quote + quote) + quote;
+    }
+
+    /** The template once for each name, with every {@code %s} in it replaced by the quoted name. */
+    public String list(List<String> names, String template, String separator) {
+        return names.stream().map(name -> template.replace("%s", quote(name))).collect(joining(separator));
     }
 
     public String quote(TableName table) {

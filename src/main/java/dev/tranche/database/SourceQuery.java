@@ -24,21 +24,21 @@ public final class SourceQuery {
     private final @Nullable TableName lookupTable;
 
     /** Looks up the tables. The session is kept only to spell names. */
-    SourceQuery(Session session, Job job, Function<String, Temporal> parameters) {
+    SourceQuery(Session session, Job job, Source.Database source, Function<String, Temporal> parameters) {
         names = session;
         dialect = session.dialect();
         var catalog = new Catalog(session);
-        if (job.source().relation() instanceof Source.Table table) {
+        if (source.relation() instanceof Source.Table table) {
             alias = session.quote(catalog.require(table.name()));
             from = Sql.of(" FROM " + alias);
         } else {
             alias = "source";
             from = Sql.of(" FROM ")
-                    .add(Sql.of(((Source.Query) job.source().relation()).sql(), parameters)
+                    .add(Sql.of(((Source.Query) source.relation()).sql(), parameters)
                             .inParentheses())
                     .add(" " + alias);
         }
-        filters = Stream.ofNullable(job.source().where())
+        filters = Stream.ofNullable(source.where())
                 .map(where -> Sql.of(where, parameters).inParentheses())
                 .toList();
         computed = job.columns().stream()

@@ -13,6 +13,9 @@ final class SqlFailures {
     /** Login, missing database or schema, syntax and privileges, unsupported feature, write in a read-only transaction. */
     private static final Pattern WRONG_SETUP = Pattern.compile("(28|3D|3F|42|0A)...|25006");
 
+    /** Too many rows, a bad value, a constraint, a view's check option, an exception that a procedure raises. */
+    private static final Pattern REFUSED_DATA = Pattern.compile("(2[123]|4[45]|P0)...");
+
     private SqlFailures() {}
 
     static TrancheException translate(String action, SQLException cause) {
@@ -22,7 +25,7 @@ final class SqlFailures {
             return new ConfigException(
                     message + (state.startsWith("28") ? ". Check its `user` and `password`." : ""), cause);
         }
-        return state.startsWith("22") || state.startsWith("21")
+        return REFUSED_DATA.matcher(state).matches()
                 ? new DataRefusedException(message, cause)
                 : new OperationFailedException(message, cause);
     }

@@ -2,7 +2,9 @@ package dev.tranche.database;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.Job;
+import dev.tranche.config.Source;
 import dev.tranche.plan.Input;
 import dev.tranche.plan.WindowCalendar;
 import dev.tranche.problem.DataRefusedException;
@@ -16,14 +18,16 @@ import java.time.temporal.Temporal;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A job's table or query, opened for one run. Its connections close with the run's {@link Reservation}. */
+/** A job's table or query, opened for one run.  */
 public final class TableSource {
+    private final List<Session> sessions = new CopyOnWriteArrayList<>();
     private final Dialect dialect;
     private final SourceQuery query;
     private final ReaderPool pool;
@@ -33,10 +37,11 @@ public final class TableSource {
     private final @Nullable WindowKey key;
 
     public TableSource(Job job, Reservation reservation, Function<String, Temporal> parameters) {
-        Supplier<Session> connect = () -> reservation.open(job.source().connection());
+        Source.Database source = job.database().orElseThrow();
+        Supplier<Session> connect = () -> track(reservation.open(source.connection()));
         Session first = connect.get();
         dialect = first.dialect();
-        query = new SourceQuery(first, job, parameters);
+        query = new SourceQuery(first, job, source, parameters);
         Sql probe = query.probe();
         pool = new ReaderPool(first, connect, reservation.readers(), job.zone(), probe);
         described = first.call("read the source", () -> first.describe(probe));
@@ -49,10 +54,19 @@ public final class TableSource {
         key = job.window() == null ? null : WindowKey.of(first, query, own, job.window(), job.zone());
     }
 
+    private Session track(Session session) {
+        sessions.add(session);
+        return session;
+    }
+
+    /** Frees the source's locks, which an `after` statement may need. */
+    public void close() {
+        sessions.forEach(Session::close);
+    }
+
     /** One more than the readers where a spare keeps the snapshot. */
-    public static int connectionsFor(Job job) {
-        return job.parallel()
-                + (Databases.dialect(job.source().connection()).snapshots().isPresent() ? 1 : 0);
+    public static int connectionsFor(ConnectionConfig connection, int readers) {
+        return readers + (Databases.dialect(connection).snapshots().isPresent() ? 1 : 0);
     }
 
     private static void refuseRepeatedNames(List<DbColumn> columns) {
@@ -75,23 +89,14 @@ public final class TableSource {
     }
 
     public Optional<WindowCalendar> calendar() {
-        return Optional.ofNullable(key).map(WindowKey::calendar);
+        return Optional.ofNullable(key).map(dated -> dated.date().calendar());
     }
 
     /** The windows of a period that have rows, or with a lookup, that may have. */
     public List<Window.Dated> occupied(Period period) {
         WindowKey dated = requireNonNull(key);
-        return pool.ask(session -> dated.calendar()
-                .occupied(
-                        period,
-                        rest ->
-                                session
-                                        .call(
-                                                "find the source's windows",
-                                                () -> session.firstValues(dated.earliest(rest), 1))
-                                        .stream()
-                                        .findFirst()
-                                        .map(Temporal.class::cast)));
+        return pool.ask(
+                session -> dated.date().calendar().occupied(period, rest -> session.firstDate(dated.earliest(rest))));
     }
 
     public Sql select(List<Input.Read> reads, Window window) {

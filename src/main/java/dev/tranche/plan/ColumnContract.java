@@ -34,6 +34,7 @@ public final class ColumnContract {
     private final List<Offer> configured = new ArrayList<>();
     private final Set<Offer> ignored = new HashSet<>();
     private final Set<Offer> used = new HashSet<>();
+    private final Set<String> targetNames = new LinkedHashSet<>();
 
     /**
      * Resolves a job's {@code columns} and {@code ignore} against its source.
@@ -109,6 +110,7 @@ public final class ColumnContract {
     public List<Mapping> fit(List<Target> targets, String consumer) {
         List<Offer> available =
                 sourceColumns.stream().filter(offer -> !ignored.contains(offer)).toList();
+        targets.forEach(target -> targetNames.add(target.name()));
         var mappings = new ArrayList<Mapping>();
         var problems = new ArrayList<String>();
         for (Target target : targets) {
@@ -118,11 +120,11 @@ public final class ColumnContract {
             }
             if (found.size() == 1) {
                 mappings.add(map(target, found.get(0), problems));
-            } else if (found.isEmpty()) {
+            } else if (!found.isEmpty()) {
+                problems.add(ambiguity(target.name(), found));
+            } else if (!target.hasDefault()) {
                 problems.add(target.name() + " has no source" + nearest(target.name(), unclaimed(available, targets))
                         + "; map it under `columns`, or give it {value: null}");
-            } else {
-                problems.add(ambiguity(target.name(), found));
             }
         }
         refuseIfAny("The source does not fit " + consumer, problems);
@@ -148,6 +150,7 @@ public final class ColumnContract {
 
     private Mapping map(Target target, Offer offer, List<String> problems) {
         used.add(offer);
+        targetNames.add(target.name());
         ColumnType declared = offer.config().type();
         ColumnType offered = declared == null ? offer.input().type() : declared;
         ColumnType wanted = target.type();
@@ -168,14 +171,23 @@ public final class ColumnContract {
     }
 
     /** Called once all outputs are mapped. An entry that none took is a slip, and its change would silently not happen. */
-    public void refuseUnusedEntries(List<Mapping> all) {
-        List<String> targets =
-                all.stream().map(mapping -> mapping.target().name()).distinct().toList();
+    public void refuseUnusedEntries() {
         refuseIfAny(
                 "Entries under `columns` match no target column",
                 configured.stream()
                         .filter(offer -> !used.contains(offer))
-                        .map(offer -> offer.name() + "." + Suggestions.didYouMean(offer.name(), targets))
+                        .map(offer -> offer.name() + "." + Suggestions.didYouMean(offer.name(), targetNames))
+                        .toList());
+    }
+
+    /** For a file, once all outputs are mapped. */
+    public void refuseUnusedColumns() {
+        refuseIfAny(
+                "The header has columns that no target takes; map them under `columns`, or list them under `ignore`",
+                sourceColumns.stream()
+                        .filter(column ->
+                                !ignored.contains(column) && used.stream().noneMatch(offer -> offer.reads(column)))
+                        .map(column -> column.name() + "." + Suggestions.didYouMean(column.name(), targetNames))
                         .toList());
     }
 

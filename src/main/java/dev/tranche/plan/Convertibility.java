@@ -4,7 +4,7 @@ import dev.tranche.row.ColumnType;
 import java.util.Optional;
 
 /** Which types can become which at all. Whether one value fits is decided row by row. */
-final class Convertibility {
+public final class Convertibility {
     private Convertibility() {}
 
     /**
@@ -12,7 +12,7 @@ final class Convertibility {
      *
      * @param declared whether the job asks for this very conversion with {@code type:}
      */
-    static Optional<String> obstacle(ColumnType from, ColumnType to, boolean declared) {
+    public static Optional<String> obstacle(ColumnType from, ColumnType to, boolean declared) {
         if (from.isTemporal() && to.isTemporal() && from.isZoned() != to.isZoned() && !declared) {
             return Optional.of(from + " would be shifted by a time zone to become " + to + "; to have that done in the"
                     + " job's zone, give the column `type: " + to + "`");

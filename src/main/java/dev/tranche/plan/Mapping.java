@@ -16,6 +16,11 @@ public record Mapping(Column target, Input input, ColumnConfig config) {
                 .toList();
     }
 
+    /** The first type other than text that the values take. */
+    public ColumnType firstStep() {
+        return config.type() == null ? target.type() : config.type();
+    }
+
     /** Where the values come from, in words. */
     public String origin() {
         if (config.origin() instanceof ColumnConfig.Expression expression) {

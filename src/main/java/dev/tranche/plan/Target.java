@@ -8,8 +8,13 @@ import org.jspecify.annotations.Nullable;
  * A column that a consumer wants.
  *
  * @param type null where the consumer gives only names
+ * @param hasDefault whether a load may leave it to the database
  */
-public record Target(String name, @Nullable ColumnType type, boolean nullable) {
+public record Target(String name, @Nullable ColumnType type, boolean nullable, boolean hasDefault) {
+    public Target(String name, @Nullable ColumnType type, boolean nullable) {
+        this(name, type, nullable, false);
+    }
+
     public static Target named(String name) {
         return new Target(name, null, true);
     }

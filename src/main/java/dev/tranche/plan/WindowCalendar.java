@@ -4,7 +4,9 @@ import dev.tranche.config.Moment;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.row.ColumnType;
+import dev.tranche.row.ColumnVector;
 import dev.tranche.row.Period;
+import dev.tranche.row.Values;
 import dev.tranche.row.Window;
 import dev.tranche.row.WindowUnit;
 import java.time.Instant;
@@ -63,6 +65,17 @@ public record WindowCalendar(WindowUnit unit, ZoneId zone, ColumnType keyType) {
             window = new Window.Dated(unit, window.period().end());
         }
         return window;
+    }
+
+    public Window windowOf(ColumnVector keys, int row) {
+        if (keys.isNull(row)) {
+            return new Window.Undated();
+        }
+        var key = (Temporal) Values.get(keys, row);
+        return Period.CALENDAR.contains(Moment.from(key, keyType.isZoned() ? zone : ZoneOffset.UTC)
+                        .wallTime())
+                ? windowOf(key)
+                : new Window.Undated();
     }
 
     /** The whole windows of this calendar that hold the rows of a period cut in another zone. */

@@ -1,9 +1,14 @@
 package dev.tranche.database.h2;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tranche.config.ConnectionConfig;
+import dev.tranche.database.DbColumn;
 import dev.tranche.database.Dialect;
 import dev.tranche.database.JdbcType;
+import dev.tranche.database.JdbcWriter;
 import dev.tranche.database.Session;
+import dev.tranche.database.TableWriter;
 import dev.tranche.row.ColumnType;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -12,6 +17,7 @@ import java.sql.SQLException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Properties;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -38,14 +44,55 @@ public final class H2Dialect implements Dialect {
 
     @Override
     public String typeName(ColumnType type) {
-        return type.equals(ColumnType.TEXT) ? "CHARACTER VARYING" : Dialect.super.typeName(type);
+        if (type.isTextual() && type.size() == 0) {
+            return "CHARACTER VARYING";
+        }
+        return type.kind() == ColumnType.Kind.BINARY ? "BINARY VARYING" : Dialect.super.typeName(type);
     }
 
     @Override
     public void beginReading(Session session, ZoneId zone) throws SQLException {
-        session.update("SET TIME ZONE '" + (zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId()) + "'");
+        setZone(session, zone);
         // Otherwise H2 builds the whole result before it gives the first row.
         session.update("SET LAZY_QUERY_EXECUTION TRUE");
         Dialect.super.beginReading(session, zone);
+    }
+
+    @Override
+    public void beginWriting(Session session, ZoneId zone) throws SQLException {
+        setZone(session, zone);
+        Dialect.super.beginWriting(session, zone);
+    }
+
+    private static void setZone(Session session, ZoneId zone) throws SQLException {
+        session.update("SET TIME ZONE '" + (zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId()) + "'");
+    }
+
+    /** Plain text put into a JSON column would become one JSON string. */
+    @Override
+    public String insertStatement(Session session, TableWriter.Spec spec) {
+        return "INSERT INTO " + session.quote(spec.table()) + " ("
+                + session.list(DbColumn.names(spec.columns()), "%s", ", ") + ") OVERRIDING SYSTEM VALUE VALUES "
+                + binds(spec);
+    }
+
+    @Override
+    public String mergeStatement(Session session, TableWriter.Spec spec) {
+        String row =
+                "(VALUES " + binds(spec) + ") s (" + session.list(DbColumn.names(spec.columns()), "%s", ", ") + ")";
+        return JdbcWriter.mergeStatement(session, spec, row, " OVERRIDING SYSTEM VALUE");
+    }
+
+    private String binds(TableWriter.Spec spec) {
+        return spec.columns().stream()
+                .map(column -> "CAST(? AS " + typeName(column.type()) + ")"
+                        + (column.typeName().equals("JSON") ? " FORMAT JSON" : ""))
+                .collect(joining(", ", "(", ")"));
+    }
+
+    /** H2 has its own codes for a trigger's exception, and for some values that it cannot read. */
+    @Override
+    public boolean isAboutARow(SQLException error) {
+        return Set.of(90003, 90004, 90044, 90095).contains(error.getErrorCode()) || Dialect.super.isAboutARow(error);
     }
 }

@@ -21,9 +21,9 @@ final class CopyDecoder {
     private static final int FIXED_HEADER_BYTES = 15;
 
     /** PostgreSQL counts from the year 2000. */
-    private static final int EPOCH_DAYS = 10_957;
+    static final int EPOCH_DAYS = 10_957;
 
-    private static final long EPOCH_MICROS = EPOCH_DAYS * ValueText.MICROS_PER_DAY;
+    static final long EPOCH_MICROS = EPOCH_DAYS * ValueText.MICROS_PER_DAY;
 
     private final ColumnVector[] vectors;
     private final ColumnType.Kind[] kinds;

@@ -7,6 +7,8 @@ import dev.tranche.row.Column;
 import dev.tranche.row.ColumnType;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads pg_catalog, which unlike the driver's metadata sees through domains. */
@@ -32,7 +34,7 @@ final class PostgresCatalog {
               UNION ALL
               SELECT attnum, attname, t.typbasetype, t.typtypmod, required OR t.typnotnull
               FROM col JOIN pg_catalog.pg_type t ON t.oid = col.type AND t.typtype = 'd')
-            SELECT attname, t.typname, modifier, required
+            SELECT attname, t.typname, modifier, required, format_type(t.oid, -1) AS bare, format_type(t.oid, modifier) AS exact
             FROM col JOIN pg_catalog.pg_type t ON t.oid = col.type AND t.typtype <> 'd'
             ORDER BY attnum
             """;
@@ -54,5 +56,18 @@ final class PostgresCatalog {
                 },
                 table.schema(),
                 table.name());
+    }
+
+    static Map<String, PostgresTarget.Cast> casts(Session session, TableName table) throws SQLException {
+        return session
+                .query(
+                        COLUMNS,
+                        row -> Map.entry(
+                                row.getString("attname"),
+                                new PostgresTarget.Cast(row.getString("bare"), row.getString("exact"))),
+                        table.schema(),
+                        table.name())
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 }

@@ -4,16 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.TableName;
+import dev.tranche.config.UserSql;
 import dev.tranche.database.DbColumn;
 import dev.tranche.database.Dialect;
 import dev.tranche.database.JdbcType;
+import dev.tranche.database.Refusals;
 import dev.tranche.database.Session;
 import dev.tranche.database.SourceQuery;
 import dev.tranche.database.Sql;
+import dev.tranche.database.TableWriter;
 import dev.tranche.row.BatchReader;
 import dev.tranche.row.Column;
 import dev.tranche.row.ColumnType;
 import dev.tranche.row.ColumnVector;
+import dev.tranche.row.Conversion;
+import dev.tranche.row.Reject;
 import dev.tranche.row.ValueText;
 import dev.tranche.row.Values;
 import java.nio.file.Path;
@@ -64,7 +69,12 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public String typeName(ColumnType type) {
-        return type.equals(ColumnType.TEXT) ? "text" : Dialect.super.typeName(type);
+        return switch (type.kind()) {
+            case TEXT, OTHER -> type.size() == 0 ? "text" : Dialect.super.typeName(type);
+            case ANY_DECIMAL -> "numeric";
+            case BINARY -> "bytea";
+            default -> Dialect.super.typeName(type);
+        };
     }
 
     @Override
@@ -131,5 +141,76 @@ public final class PostgresDialect implements Dialect {
     @Override
     public boolean storesUnicode(Session session) throws SQLException {
         return "UTF8".equals(session.connection().unwrap(PGConnection.class).getParameterStatus("server_encoding"));
+    }
+
+    /** PostgreSQL's text cannot hold a NUL. */
+    @Override
+    public Conversion spelling(ColumnType stored) {
+        return !stored.isTextual()
+                ? Conversion.NONE
+                : (values, misfits) -> {
+                    byte[] text = values.bytes();
+                    for (int at = 0, row = 0, end = values.byteCount(); at < end; at++) {
+                        if (text[at] == 0) {
+                            while (values.end(row) <= at) {
+                                row++;
+                            }
+                            misfits.add(row, "holds a NUL character, which PostgreSQL cannot store");
+                        }
+                    }
+                    return values;
+                };
+    }
+
+    @Override
+    public List<DbColumn> targetColumns(Session session, TableName table) throws SQLException {
+        return PostgresTarget.columns(session, table);
+    }
+
+    @Override
+    public List<TableName> cascadesTo(Session session, TableName table) throws SQLException {
+        return PostgresTarget.cascadesTo(session, table);
+    }
+
+    @Override
+    public void beginWriting(Session session, ZoneId zone) throws SQLException {
+        Dialect.super.beginWriting(session, zone);
+        session.execute(Sql.of(PostgresSnapshots.settings(session, zone)));
+    }
+
+    @Override
+    public void checkConstraintsAtOnce(Session session) throws SQLException {
+        session.execute(Sql.of("SET CONSTRAINTS ALL IMMEDIATE"));
+    }
+
+    @Override
+    public TableWriter writer(Session session, TableWriter.Spec spec) throws SQLException {
+        return new PostgresWriter(session, spec);
+    }
+
+    @Override
+    public String equalsText(String column, String value, DbColumn described) {
+        return switch (described.typeName()) {
+            case "bpchar" -> column + " = " + value + "::bpchar";
+            case "uuid" ->
+                column + " = CASE WHEN " + value + " ~* '^[0-9a-f]{8}(-?[0-9a-f]{4}){4}[0-9a-f]{8}$' THEN " + value
+                        + "::uuid END";
+            default -> PostgresTypes.selectable(Sql.of(column), described) + " = " + value;
+        };
+    }
+
+    @Override
+    public UserSql preparable(UserSql sql) {
+        return sql.withQuestionMarksDoubled();
+    }
+
+    static Reject.Reason reason(String code, String object, String message, String detail, TableName table) {
+        // Messages about constraints keep the values in their detail; those about a value quote it.
+        String summary = code.startsWith("22") ? message.replaceFirst("(?s):? \".*\"", "") : message;
+        return Refusals.reason(
+                code,
+                object.isEmpty() ? table.name() : object,
+                summary,
+                detail.isEmpty() ? message : message + ". " + detail);
     }
 }

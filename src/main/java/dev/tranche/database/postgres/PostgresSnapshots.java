@@ -33,25 +33,24 @@ final class PostgresSnapshots implements Dialect.SharedSnapshots {
                       <> (pg_identify_object_as_address('pg_class'::regclass, c.oid, 0)).object_names)
             """;
 
-    /** Pins all that shapes the text of a value. */
-    static String valueSettings(ZoneId zone) {
+    /** For any transaction: pins all that shapes the text of a value, and bounds every wait. */
+    static String settings(Session session, ZoneId zone) {
+        Duration timeout = session.config().queryTimeout();
         // As a name, '+02:00' would be read the POSIX way, with its sign reversed.
         String timeZone = zone instanceof ZoneOffset offset
                 ? "INTERVAL '" + offset.getTotalSeconds() + " seconds'"
                 : "'" + zone.getId() + "'";
         return "SET LOCAL TIME ZONE " + timeZone + "; SET LOCAL IntervalStyle = postgres;"
                 + " SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex;"
-                + " SET LOCAL idle_in_transaction_session_timeout = 0;";
+                + " SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL jit = off; SET LOCAL lock_timeout = '10min';"
+                + (timeout == null ? "" : " SET LOCAL statement_timeout = " + timeout.toMillis() + ";");
     }
 
     static void begin(Session session, ZoneId zone, String more) throws SQLException {
-        Duration timeout = session.config().queryTimeout();
         session.connection().setAutoCommit(false);
-        session.execute(Sql.of("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + valueSettings(zone)
+        session.execute(Sql.of("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + settings(session, zone)
                 // The same rows must come in the same order, or an unchanged window would hash differently.
                 + " SET LOCAL synchronize_seqscans = off; SET LOCAL max_parallel_workers_per_gather = 0;"
-                + " SET LOCAL jit = off; SET LOCAL lock_timeout = '10min';"
-                + (timeout == null ? "" : " SET LOCAL statement_timeout = " + timeout.toMillis() + ";")
                 + more));
     }
 

@@ -3,6 +3,7 @@ package dev.tranche.database.postgres;
 import dev.tranche.database.DbColumn;
 import dev.tranche.database.Sql;
 import dev.tranche.row.ColumnType;
+import java.util.Set;
 
 /** PostgreSQL's types by name: its driver's JDBC codes call money a double and timestamptz a timestamp. */
 final class PostgresTypes {
@@ -51,5 +52,10 @@ final class PostgresTypes {
             case "inet" -> Sql.of("abbrev").add(expression.inParentheses());
             default -> column.type().kind() == ColumnType.Kind.OTHER ? expression.add("::text") : expression;
         };
+    }
+
+    static boolean hasKnownBinaryForm(DbColumn column) {
+        return column.type().kind() != ColumnType.Kind.OTHER
+                && !Set.of("money", "oid").contains(column.typeName());
     }
 }

@@ -1,0 +1,48 @@
+package dev.tranche.config;
+
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * A job's {@code load}.
+ *
+ * @param key what identifies a row; if empty, the target's primary key
+ * @param batchSize the most rows sent to the database at a time
+ */
+public record LoadConfig(ConnectionConfig connection, TableName table, Mode mode, List<String> key, int batchSize) {
+    public enum Mode {
+        APPEND,
+        REPLACE,
+        REPLACE_WINDOW,
+        MERGE;
+
+        public boolean deletes() {
+            return this == REPLACE || this == REPLACE_WINDOW;
+        }
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
+
+    static LoadConfig read(Setting load, boolean windowed, Project project) {
+        load.withKeys("connection", "table", "mode", "key", "batch-size");
+        String modes = windowed ? "replace-window or merge" : "append, replace or merge";
+        Setting modeSetting =
+                load.find("mode").orElseThrow(() -> load.wrong("`mode` has no default. Choose " + modes + "."));
+        Mode mode = modeSetting.choice(Mode.class);
+        if (mode != Mode.MERGE && windowed != (mode == Mode.REPLACE_WINDOW)) {
+            throw modeSetting.wrong("a job " + (windowed ? "with" : "without") + " a `window` loads by " + modes + ".");
+        }
+        if (load.find("key").isPresent() && mode != Mode.MERGE && mode != Mode.REPLACE_WINDOW) {
+            throw load.get("key").wrong("only merge and replace-window use a key.");
+        }
+        return new LoadConfig(
+                project.connection(load.get("connection")),
+                load.get("table").parsed(TableName::parse),
+                mode,
+                load.texts("key"),
+                load.find("batch-size").map(size -> size.integer(1, 1_000_000)).orElse(32_768));
+    }
+}
