@@ -1,14 +1,13 @@
 package dev.tranche.quality;
 
-import dev.tranche.format.FileFormat;
 import dev.tranche.plan.Input;
 import dev.tranche.plan.Mapping;
 import dev.tranche.problem.DataRefusedException;
-import dev.tranche.row.Batch;
 import dev.tranche.row.ColumnType;
 import dev.tranche.row.ColumnVector;
 import dev.tranche.row.Conversion;
 import dev.tranche.row.Reject;
+import dev.tranche.row.Storage;
 import dev.tranche.row.ValueText;
 import java.time.ZoneId;
 import java.util.List;
@@ -16,13 +15,25 @@ import org.jspecify.annotations.Nullable;
 
 /** The way of one column's values, from the source's batch to an output's. */
 final class ColumnFlow {
+    /** The values at the stages that a rejected row is described from. */
+    record Stages(String name, ColumnVector source, ColumnVector respelled, ColumnVector target) {
+        /** In Tranche's own spelling as far as the value could be read, so that a replay reads it the same way. */
+        @Nullable
+        String text(int row, Findings findings) {
+            if (!findings.isMisfit(row, name)) {
+                return ValueText.of(target, row);
+            }
+            return ValueText.of(respelled.isNull(row) ? source : respelled, row);
+        }
+    }
+
     private final Mapping mapping;
     private final int batchColumn;
     private final Conversion toTarget;
-    private final Conversion toFile;
+    private final Conversion toStored;
     private final @Nullable ColumnVector constant;
 
-    ColumnFlow(Mapping mapping, List<Input.Read> reads, FileFormat format, ZoneId zone) {
+    ColumnFlow(Mapping mapping, List<Input.Read> reads, Storage storage, ZoneId zone) {
         this.mapping = mapping;
         batchColumn = mapping.input() instanceof Input.Read read ? reads.indexOf(read) : -1;
         var coercion = new Coercion(mapping.config().rounding(), zone);
@@ -32,8 +43,9 @@ final class ColumnFlow {
             chain = chain.then(Conversions.between(steps.get(i - 1), steps.get(i), coercion));
         }
         toTarget = chain;
-        ColumnType stored = format.storedAs(mapping.target().type());
-        toFile = Conversions.between(mapping.target().type(), stored, coercion).then(format.spelling(stored));
+        ColumnType stored = storage.storedAs(mapping.target().type());
+        toStored =
+                Conversions.between(mapping.target().type(), stored, coercion).then(storage.spelling(stored));
         constant = mapping.input() instanceof Input.Constant given ? convert(given, coercion) : null;
     }
 
@@ -51,50 +63,51 @@ final class ColumnFlow {
         ColumnVector converted = Conversions.between(ColumnType.TEXT, given.type(), coercion)
                 .then(toTarget)
                 .apply(value, refuse);
-        toFile.apply(converted, refuse);
+        toStored.apply(converted, refuse);
         return converted;
+    }
+
+    Mapping mapping() {
+        return mapping;
     }
 
     String name() {
         return mapping.target().name();
     }
 
-    @Nullable
-    String sourceText(Batch batch, int row) {
-        return constant == null ? ValueText.of(batch.column(batchColumn), row) : ValueText.of(constant, 0);
-    }
-
-    /** The values in the target's type. */
-    ColumnVector targetValues(Batch batch, Findings findings) {
+    Stages convert(SourceRows rows, Findings findings) {
+        int size = rows.batch().size();
         if (constant != null) {
-            var values = new ColumnVector(constant.type(), batch.size());
-            for (int row = 0; row < batch.size(); row++) {
+            var values = new ColumnVector(constant.type(), size);
+            for (int row = 0; row < size; row++) {
                 values.addFrom(constant, 0);
             }
-            return values;
+            return new Stages(name(), values, values, values);
         }
-        ColumnVector source = batch.column(batchColumn);
+        ColumnVector source = rows.batch().column(batchColumn);
         Conversion.Misfits misfits = misfits(findings);
         if (!mapping.config().invalidAsNull() && !source.invalid().isEmpty()) {
             source.invalid()
                     .keySet()
                     .forEach(row -> misfits.add(row, "is not a value that " + source.type() + " can carry"));
         }
-        ColumnVector values = toTarget.apply(source, misfits);
-        for (int row = 0; !mapping.target().nullable() && values.nullCount() > 0 && row < batch.size(); row++) {
+        ColumnVector respelled = rows.respelling()
+                .of(((Input.Read) mapping.input()).column().name(), mapping.firstStep())
+                .apply(source, misfits);
+        ColumnVector values = toTarget.apply(respelled, misfits);
+        for (int row = 0; !mapping.target().nullable() && values.nullCount() > 0 && row < size; row++) {
             if (values.isNull(row)) {
-                findings.add(
-                        row, new Reject.Reason(Reject.Kind.NOT_NULL, name(), "is NULL, but the column is NOT NULL"));
+                findings.addMisfit(row, Reject.Kind.NOT_NULL, name(), "is NULL, but the column is NOT NULL");
             }
         }
-        return values;
+        return new Stages(name(), source, respelled, values);
     }
 
-    ColumnVector fileValues(ColumnVector targetValues, Findings findings) {
-        return toFile.apply(targetValues, misfits(findings));
+    ColumnVector stored(Stages values, Findings findings) {
+        return toStored.apply(values.target(), misfits(findings));
     }
 
     private Conversion.Misfits misfits(Findings findings) {
-        return (row, reason) -> findings.add(row, new Reject.Reason(Reject.Kind.CONVERSION, name(), reason));
+        return (row, reason) -> findings.addMisfit(row, Reject.Kind.CONVERSION, name(), reason);
     }
 }

@@ -1,155 +1,121 @@
 package dev.tranche.quality;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.tranche.config.Job;
-import dev.tranche.config.TableName;
-import dev.tranche.database.DbColumn;
 import dev.tranche.database.Session;
 import dev.tranche.problem.TrancheException;
-import dev.tranche.row.ColumnType;
 import dev.tranche.row.Reject;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Random;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run's writing to its error table, on a connection of its own. Rows go in as {@code pending}, and get their
- * lasting status once it is known whether their window was published.
+ * One run's writing to its error table, on a connection of its own, so that the rows outlive a rollback. They go in as
+ * {@code pending}, and get their lasting status once it is known whether the data that they belong to was committed.
  */
 public final class ErrorLog {
-    private static final String PENDING_OF_JOB = " WHERE {JOB} = ? AND {STATUS} = 'pending'";
+    private static final String PENDING = " WHERE {JOB} = ? AND {STATUS} = 'pending'";
+    private static final String CURRENT = " WHERE {JOB} = ? AND {STATUS} IN ('open', 'reported')";
+    private static final String COMMIT = "UPDATE {table} SET {STATUS} = CASE WHEN {ID} LIKE '" + ErrorRows.REPORTED_ID
+            + "%' THEN 'reported' ELSE 'open' END";
+    private static final String ROLL_BACK = "UPDATE {table} SET {STATUS} = 'rolled-back'";
+    private static final String SUPERSEDE = "UPDATE {table} SET {STATUS} = 'superseded'";
 
-    /** A statement and its rows, for the dead-letter route to execute. */
-    public record Insert(Connection connection, String sql, List<List<@Nullable Object>> rows) {}
-
-    private final Job job;
-    private final long run;
-    private final List<String> targetColumns;
+    private final String job;
+    private final ErrorRows rows;
     private final Supplier<Session> connect;
-    private final Set<String> originsWithOpenRows = new HashSet<>();
     private final Set<Long> detailsWithPendingRows = new HashSet<>();
-
-    /** Run numbers start again with a new ledger, so ids hold chance as well. */
-    private final String idStem = Integer.toString(new Random().nextInt(1 << 30), 36);
-
     private ErrorTable table;
-    private boolean extended;
-    private long logged;
+    private List<String> preparedFor = List.of();
+    private @Nullable Set<String> currentOrigins;
 
-    public ErrorLog(Job job, long run, List<String> targetColumns, Supplier<Session> connect) {
-        this.job = job;
-        this.run = run;
-        this.targetColumns = targetColumns;
+    /** The caller holds the job's lock, so pending rows are from this run's last try, or from a run that died. */
+    public ErrorLog(Job job, long run, Supplier<Session> connect) {
+        this.job = job.name();
         this.connect = connect;
+        rows = new ErrorRows(job, run);
         table = new ErrorTable(connect.get(), job.errors().table().table());
         if (table.hasRowsOfTranche()) {
-            // The caller holds the job's lock, so these are from a run that died.
-            update("UPDATE {table} SET {STATUS} = 'rolled-back'" + PENDING_OF_JOB);
-            String origins = table.sql("SELECT DISTINCT {ORIGIN} FROM {table} WHERE {JOB} = ? AND {STATUS} = 'open'");
-            originsWithOpenRows.addAll(session()
-                    .call("read the error table", () -> session().query(origins, row -> row.getString(1), job.name())));
+            update(session(), "DELETE FROM {table}" + PENDING + " AND {RUN} = ?", run);
+            update(session(), ROLL_BACK + PENDING);
         }
     }
 
+    public synchronized ErrorTable table() {
+        return table;
+    }
+
+    /** A long run may outlast an idle connection. */
     private Session session() {
+        if (!table.session().isAlive()) {
+            table.session().close();
+            table = new ErrorTable(connect.get(), table.name());
+        }
         return table.session();
     }
 
-    public TableName tableName() {
-        return table.name();
+    /** Gives a table that is in use the columns that the target has gained. One that is not waits for its first row. */
+    public synchronized void keepUpWith(List<String> targetColumns) {
+        if (table.hasRowsOfTranche()) {
+            prepare(targetColumns);
+        }
     }
 
-    /** The caller synchronizes on this log until the insert is done, since windows share its connection. */
-    public synchronized Insert insertFor(List<Reject> rejects, long detail, String origin) {
-        if (!extended) {
+    private void prepare(List<String> targetColumns) {
+        if (!preparedFor.equals(targetColumns)) {
             table = table.extendedFor(targetColumns);
-            extended = true;
+            preparedFor = targetColumns;
+        }
+    }
+
+    /** The caller synchronizes on this log until the statement is done, since windows share its connection. */
+    public synchronized ErrorRows.Batched statementFor(List<Reject> rejects, long detail, boolean replayed) {
+        session();
+        prepare(rejects.get(0).columns());
+        if (replayed) {
+            return rows.update(table, rejects, detail);
         }
         detailsWithPendingRows.add(detail);
-        List<DbColumn> columns = ErrorTable.columnsFor(targetColumns).stream()
-                .map(column -> table.find(column.name()).orElseThrow())
-                .toList();
-        boolean asciiOnly = !session()
-                .call("ask for the encoding", () -> session().dialect().storesUnicode(session()));
-        OffsetDateTime now = OffsetDateTime.now(ZoneOffset.UTC).truncatedTo(ChronoUnit.MILLIS);
-        var rows = new ArrayList<List<@Nullable Object>>();
-        for (Reject reject : rejects) {
-            var row = new ArrayList<@Nullable Object>(columns.size());
-            for (ErrorColumn control : ErrorColumn.values()) {
-                row.add(fitted(
-                        control(control, reject, detail, origin, now),
-                        columns.get(row.size()).type(),
-                        asciiOnly));
-            }
-            reject.values().forEach(value -> row.add(value == null ? null : StoredText.escape(value, asciiOnly)));
-            rows.add(row);
-        }
-        String sql = "INSERT INTO " + session().quote(table.name())
-                + columns.stream().map(column -> session().quote(column.name())).collect(joining(", ", " (", ")"))
-                + columns.stream().map(column -> "?").collect(joining(", ", " VALUES (", ")"));
-        return new Insert(session().connection(), sql, rows);
+        return rows.insert(table, rejects, detail);
     }
 
-    private @Nullable Object control(
-            ErrorColumn column, Reject reject, long detail, String origin, OffsetDateTime now) {
-        Reject.Reason first = reject.reasons().get(0);
-        return switch (column) {
-            case NUMBER, ROW_ID -> null;
-            case MESSAGE, REASON -> reject.reasonText();
-            case OPERATION -> "I";
-            case TAG -> job.errors().tag();
-            case RUN -> run;
-            case DETAIL -> detail;
-            case KIND -> first.kind();
-            case SEVERITY -> 1L;
-            case JOB -> job.name();
-            case OBJECT -> first.object();
-            case ID -> "e" + run + idStem + "-" + ++logged;
-            case LOGGED_AT -> now;
-            case ORIGIN -> origin;
-            case STATUS -> "pending";
-        };
+    /** What to tell the user when a statement fails. */
+    public synchronized TrancheException storingFailed(SQLException cause) {
+        SQLException reason = Objects.requireNonNullElse(cause.getNextException(), cause);
+        return table.session()
+                .failure(
+                        "store rejected rows in the error table " + table.name()
+                                + " (`tranche check` prints what it needs)",
+                        reason);
     }
 
-    /** An adopted table has its own types and lengths for the control columns. */
-    private @Nullable Object fitted(@Nullable Object value, ColumnType type, boolean asciiOnly) {
-        if (value == null) {
-            return null;
-        }
-        if (value instanceof OffsetDateTime time) {
-            return session().dialect().bindable(type.isZoned() ? time : time.toLocalDateTime());
-        }
-        if (type.isNumber()) {
-            return value instanceof Reject.Kind kind ? (Object) kind.code() : value;
-        }
-        String text = StoredText.escape(value.toString(), asciiOnly);
-        return type.size() > 0 && text.length() > type.size() ? text.substring(0, type.size()) : text;
-    }
-
-    /** The window's rows are in place, so its rejects are open and those of its earlier runs are not. */
-    public synchronized void commit(long detail, String origin) {
-        if (originsWithOpenRows.contains(origin)) {
+    /** An export's window is in place, so its rejects are open and those of its earlier runs are not. */
+    public synchronized void commit(long detail, String window, boolean isKnownFile) {
+        if (currentOrigins().contains(window)) {
+            supersede(session(), window::equals);
+        } else if (isKnownFile && table.hasRowsOfTranche()) {
             update(
-                    "UPDATE {table} SET {STATUS} = 'superseded' WHERE {JOB} = ? AND {STATUS} = 'open' AND {ORIGIN} = ?",
-                    origin);
-            originsWithOpenRows.remove(origin);
+                    session(),
+                    SUPERSEDE + CURRENT + " AND {ORIGIN} LIKE ? ESCAPE '!'",
+                    window.replaceAll("[!%_]", "!$0") + ":%");
         }
-        settle(detail, "UPDATE {table} SET {STATUS} = 'open'");
+        settle(detail, COMMIT);
     }
 
     public synchronized void rollBack(long detail) {
-        settle(detail, "UPDATE {table} SET {STATUS} = 'rolled-back'");
+        settle(detail, ROLL_BACK);
     }
 
     /** Before another try at a window, which will find the same rows again. */
@@ -159,23 +125,82 @@ public final class ErrorLog {
 
     private void settle(long detail, String change) {
         if (detailsWithPendingRows.contains(detail)) {
-            update(change + PENDING_OF_JOB + " AND {DETAIL} = ?", detail);
+            update(session(), change + PENDING + " AND {DETAIL} = ?", detail);
             detailsWithPendingRows.remove(detail);
         }
     }
 
-    private void update(String template, Object... afterJob) {
-        if (!session().isAlive()) {
-            session().close();
-            table = new ErrorTable(connect.get(), table.name());
+    /** Within a load's transaction, so that the statuses commit with its data. */
+    public synchronized void commitWith(Session transaction) {
+        if (!detailsWithPendingRows.isEmpty()) {
+            update(transaction, COMMIT + PENDING);
         }
-        Object[] binds =
-                Stream.concat(Stream.of(job.name()), Stream.of(afterJob)).toArray();
-        session().run("update the error table " + table.name(), () -> session().update(table.sql(template), binds));
     }
 
-    /** What to tell the user when an {@link Insert} fails. */
-    public TrancheException insertFailed(SQLException cause) {
-        return session().failure("store rejected rows in the error table " + table.name(), cause);
+    public synchronized void rollBackAll() {
+        if (!detailsWithPendingRows.isEmpty()) {
+            update(session(), ROLL_BACK + PENDING);
+        }
+    }
+
+    /** Of the earlier runs' rows, those from windows that have been read again. */
+    public synchronized void supersede(Session session, Predicate<String> window) {
+        for (String origin : currentOrigins().stream().filter(window).toList()) {
+            update(session, SUPERSEDE + CURRENT + " AND {ORIGIN} = ?", origin);
+            currentOrigins().remove(origin);
+        }
+    }
+
+    public synchronized void supersede(Predicate<String> window) {
+        if (currentOrigins().stream().anyMatch(window)) {
+            supersede(session(), window);
+        }
+    }
+
+    public synchronized void supersedeAll(Session transaction) {
+        if (table.hasRowsOfTranche()) {
+            update(transaction, SUPERSEDE + CURRENT);
+        }
+    }
+
+    /** Origins that are lines of files are left out: there may be millions. */
+    private Set<String> currentOrigins() {
+        if (currentOrigins == null) {
+            String sql = table.sql("SELECT DISTINCT {ORIGIN} FROM {table}" + CURRENT + " AND {ORIGIN} NOT LIKE '%:%'");
+            currentOrigins = new HashSet<>(
+                    table.hasRowsOfTranche()
+                            ? table.session()
+                                    .call(
+                                            "read the error table",
+                                            () -> session().query(sql, row -> row.getString(1), job))
+                            : List.of());
+        }
+        return currentOrigins;
+    }
+
+    /** The ids of earlier runs' rows, by what a function makes of their values in some columns. */
+    public synchronized <K> Map<K, List<String>> currentRowsBy(
+            List<String> columns, Function<List<@Nullable String>, K> key) {
+        var ids = new HashMap<K, List<String>>();
+        if (table.hasRowsOfTranche()
+                && columns.stream().allMatch(column -> table.find(column).isPresent())) {
+            String sql = table.sql("SELECT {ID}")
+                    + columns.stream()
+                            .map(column -> ", " + table.quoted(column))
+                            .collect(joining())
+                    + table.sql(" FROM {table}" + CURRENT);
+            table.stream(sql, List.of(job), row -> {
+                var values = new ArrayList<@Nullable String>(row.subList(1, row.size()));
+                values.replaceAll(value -> value == null ? null : StoredText.unescape(value));
+                ids.computeIfAbsent(key.apply(values), unused -> new ArrayList<>(1))
+                        .add(requireNonNull(row.get(0)));
+            });
+        }
+        return ids;
+    }
+
+    private void update(Session session, String template, Object... afterJob) {
+        Object[] binds = Stream.concat(Stream.of(job), Stream.of(afterJob)).toArray();
+        session.run("update the error table " + table.name(), () -> session.update(table.sql(template), binds));
     }
 }

@@ -1,5 +1,7 @@
 package dev.tranche.quality;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tranche.config.TableName;
 import dev.tranche.database.Catalog;
 import dev.tranche.database.DbColumn;
@@ -14,12 +16,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** An error table's shape as its database has it now, and the statements that would give it what a job needs. */
 public final class ErrorTable {
+    /** What DBMS_ERRLOG gives its data columns. */
+    private static final int ORACLES_WIDEST = 4000;
+
+    private static final int MOST_IDS = 1000;
+
     private final Session session;
     private final TableName name;
     private final List<DbColumn> existing;
@@ -70,20 +79,25 @@ public final class ErrorTable {
         return session.quote(find(column).map(DbColumn::name).orElseGet(() -> session.fold(column)));
     }
 
-    /** Control columns first, then one for each of the target's, renamed where two would differ only in case. */
-    static List<Column> columnsFor(List<String> targetColumns) {
-        var columns = new ArrayList<>(
-                Stream.of(ErrorColumn.values()).map(ErrorColumn::column).toList());
+    /** One for each of the target's columns, renamed where two would differ only in case. */
+    static List<Column> dataColumnsFor(List<String> targetColumns) {
         Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        taken.addAll(Column.names(columns));
+        var columns = new ArrayList<Column>();
         for (String target : targetColumns) {
             String free = target;
-            for (int n = 2; !taken.add(free); n++) {
+            for (int n = 2; ErrorColumn.isControl(free) || !taken.add(free); n++) {
                 free = target + "_" + n;
             }
             columns.add(new Column(free, ColumnType.TEXT));
         }
         return columns;
+    }
+
+    private static List<Column> columnsFor(List<String> targetColumns) {
+        return Stream.concat(
+                        Stream.of(ErrorColumn.values()).map(ErrorColumn::column),
+                        dataColumnsFor(targetColumns).stream())
+                .toList();
     }
 
     /** Empty when the table already has a column for everything. */
@@ -93,15 +107,75 @@ public final class ErrorTable {
                 .map(column -> quoted(column.name()) + " " + session.dialect().typeName(column.type()))
                 .toList();
         return existing.isEmpty()
-                ? List.of("CREATE TABLE " + session.quote(name) + " (" + String.join(", ", missing) + ")")
+                ? List.of("CREATE TABLE " + session.quote(name) + " (" + String.join(", ", missing)
+                        + sql(", PRIMARY KEY ({ID}))"))
                 : missing.stream()
                         .map(column -> "ALTER TABLE " + session.quote(name) + " ADD " + column)
                         .toList();
     }
 
+    /** What would let an adopted table hold any bad value whole. Tranche does not change columns that are not its own. */
+    public List<String> widenings(List<String> targetColumns, String job) {
+        var needed = new ArrayList<>(dataColumnsFor(targetColumns));
+        needed.add(new Column(ErrorColumn.JOB.columnName(), ColumnType.text(job.length())));
+        Stream.of(ErrorColumn.ID, ErrorColumn.ORIGIN, ErrorColumn.STATUS)
+                .map(ErrorColumn::column)
+                .forEach(needed::add);
+        return needed.stream()
+                .filter(column -> find(column.name())
+                        .filter(have -> isNarrower(have.type(), column.type()))
+                        .isPresent())
+                .map(column -> session.dialect()
+                        .alterType(
+                                session.quote(name),
+                                quoted(column.name()),
+                                session.dialect().typeName(column.type())))
+                .toList();
+    }
+
+    private static boolean isNarrower(ColumnType have, ColumnType needed) {
+        return have.kind() != ColumnType.Kind.TEXT
+                || (have.size() > 0 && have.size() < (needed.size() == 0 ? ORACLES_WIDEST : needed.size()));
+    }
+
+    /** Changes those of the rows that are open or reported. */
+    public void setStatus(Session on, List<String> ids, String status) {
+        for (int from = 0; hasRowsOfTranche() && from < ids.size(); from += MOST_IDS) {
+            List<String> some = ids.subList(from, Math.min(ids.size(), from + MOST_IDS));
+            String update = sql("UPDATE {table} SET {STATUS} = '" + status
+                            + "' WHERE {STATUS} IN ('open', 'reported') AND {ID} IN (")
+                    + "?, ".repeat(some.size() - 1) + "?)";
+            on.run("update the error table " + name, () -> on.update(update, some.toArray()));
+        }
+    }
+
+    /** Returns how many rows that was. */
+    public int discard(String job, String id) {
+        String update = sql(
+                "UPDATE {table} SET {STATUS} = 'discarded' WHERE {STATUS} IN ('open', 'reported') AND {JOB} = ? AND {ID} = ?");
+        return hasRowsOfTranche()
+                ? session.call("update the error table " + name, () -> session.update(update, job, id))
+                : 0;
+    }
+
+    public void forEachOpenId(String job, Consumer<String> action) {
+        if (hasRowsOfTranche()) {
+            stream(
+                    sql("SELECT {ID} FROM {table} WHERE {JOB} = ? AND {STATUS} = 'open'"),
+                    List.of(job),
+                    row -> action.accept(requireNonNull(row.get(0))));
+        }
+    }
+
+    /** Hands over each row's values as text, without holding them all. */
+    void stream(String select, List<?> binds, Consumer<List<@Nullable String>> action) {
+        session.run("read the error table " + name, () -> session.stream(select, binds, action));
+    }
+
     /** Creates or extends the table, and returns it as it then is. */
     ErrorTable extendedFor(List<String> targetColumns) {
-        for (String statement : statementsFor(targetColumns)) {
+        List<String> statements = statementsFor(targetColumns);
+        for (String statement : statements) {
             try {
                 session.execute(Sql.of(statement));
             } catch (SQLException e) {
@@ -114,6 +188,6 @@ public final class ErrorTable {
                         "prepare the error table " + name + " (`tranche check` prints the statements)", e);
             }
         }
-        return new ErrorTable(session, name);
+        return statements.isEmpty() ? this : new ErrorTable(session, name);
     }
 }

@@ -1,0 +1,154 @@
+package dev.tranche.quality;
+
+import dev.tranche.config.Job;
+import dev.tranche.database.DbColumn;
+import dev.tranche.database.Session;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.Reject;
+import java.sql.Connection;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one run's rejects into statements on its error table. */
+public final class ErrorRows {
+    /** Rows that were reported, and kept, have ids that start with this letter; that is how they get their status. */
+    static final String REPORTED_ID = "r";
+
+    /** For people to read, and so cut to fit. Tranche finds rows by the others, which must be whole. */
+    static final Set<ErrorColumn> DESCRIPTIVE =
+            EnumSet.of(ErrorColumn.MESSAGE, ErrorColumn.REASON, ErrorColumn.OBJECT, ErrorColumn.TAG);
+
+    private static final Set<ErrorColumn> KEPT_BY_REPLAY =
+            EnumSet.of(ErrorColumn.ID, ErrorColumn.ORIGIN, ErrorColumn.STATUS, ErrorColumn.ROW_ID);
+
+    /** A statement and its rows, for the dead-letter route to execute. */
+    public record Batched(Connection connection, String sql, List<List<@Nullable Object>> rows) {}
+
+    private final Job job;
+    private final long run;
+
+    /** Run numbers start again with a new ledger, so ids hold chance as well. */
+    private final String idStem;
+
+    private long logged;
+
+    ErrorRows(Job job, long run) {
+        this.job = job;
+        this.run = run;
+        idStem = run + Integer.toString(new Random().nextInt(1 << 30), 36) + "-";
+    }
+
+    Batched insert(ErrorTable table, List<Reject> rejects, long detail) {
+        List<ErrorColumn> controls = List.of(ErrorColumn.values());
+        Session session = table.session();
+        List<String> names = DbColumn.names(columns(table, controls, rejects));
+        String sql = table.sql("INSERT INTO {table} (") + session.list(names, "%s", ", ") + ") VALUES ("
+                + session.list(names, "?", ", ") + ")";
+        return new Batched(session.connection(), sql, rows(table, controls, rejects, detail));
+    }
+
+    /** A replayed row that fails again stays one open row, with its new values and reason. Its origin is its id. */
+    Batched update(ErrorTable table, List<Reject> rejects, long detail) {
+        List<ErrorColumn> controls = Stream.of(ErrorColumn.values())
+                .filter(column -> !KEPT_BY_REPLAY.contains(column))
+                .toList();
+        String sql = table.sql("UPDATE {table} SET ")
+                + table.session().list(DbColumn.names(columns(table, controls, rejects)), "%s = ?", ", ")
+                + table.sql(" WHERE {ID} = ?");
+        List<List<@Nullable Object>> rows = rows(table, controls, rejects, detail);
+        for (int i = 0; i < rows.size(); i++) {
+            rows.get(i).add(rejects.get(i).origin());
+        }
+        return new Batched(table.session().connection(), sql, rows);
+    }
+
+    private static List<DbColumn> columns(ErrorTable table, List<ErrorColumn> controls, List<Reject> rejects) {
+        return Stream.concat(
+                        controls.stream().map(ErrorColumn::column),
+                        ErrorTable.dataColumnsFor(rejects.get(0).columns()).stream())
+                .map(column -> table.find(column.name()).orElseThrow())
+                .toList();
+    }
+
+    private List<List<@Nullable Object>> rows(
+            ErrorTable table, List<ErrorColumn> controls, List<Reject> rejects, long detail) {
+        Session session = table.session();
+        List<DbColumn> columns = columns(table, controls, rejects);
+        boolean asciiOnly =
+                !session.call("ask for the encoding", () -> session.dialect().storesUnicode(session));
+        OffsetDateTime now = OffsetDateTime.now(ZoneOffset.UTC).truncatedTo(ChronoUnit.MILLIS);
+        var rows = new ArrayList<List<@Nullable Object>>();
+        for (Reject reject : rejects) {
+            var row = new ArrayList<@Nullable Object>(columns.size() + 1);
+            for (ErrorColumn control : controls) {
+                ColumnType type = columns.get(row.size()).type();
+                Object value = control == ErrorColumn.LOGGED_AT
+                        ? session.dialect().bindable(type.isZoned() ? now : now.toLocalDateTime())
+                        : fitted(control, value(control, reject, detail), type, asciiOnly);
+                row.add(value);
+            }
+            reject.values().forEach(value -> row.add(value == null ? null : StoredText.escape(value, asciiOnly)));
+            rows.add(row);
+        }
+        return rows;
+    }
+
+    private @Nullable Object value(ErrorColumn column, Reject reject, long detail) {
+        List<Reject.Reason> reasons = reject.reasons();
+        // The database has the last word on a row, so its reason is the last.
+        Reject.Reason last = reasons.get(reasons.size() - 1);
+        Reject.Reason main = last.code() != null || reasons.size() == 1
+                ? last
+                : reasons.stream()
+                        .filter(reason -> reason.effect() == reject.effect())
+                        .findFirst()
+                        .orElseThrow();
+        return switch (column) {
+            case NUMBER -> last.code();
+            case MESSAGE -> last.detail() == null ? reject.reasonText() : last.detail();
+            case REASON -> reject.reasonText();
+            case ROW_ID, LOGGED_AT -> null;
+            case OPERATION -> "I";
+            case TAG -> job.errors().tag();
+            case RUN -> run;
+            case DETAIL -> detail;
+            case KIND -> main.kind();
+            case SEVERITY ->
+                (long) Collections.max(reasons, Comparator.comparingInt(Reject.Reason::severity))
+                        .severity();
+            case JOB -> job.name();
+            case OBJECT -> main.object();
+            case ID -> (reject.effect() == Reject.Effect.REPORT ? REPORTED_ID : "e") + idStem + ++logged;
+            case ORIGIN -> reject.origin();
+            case STATUS -> "pending";
+        };
+    }
+
+    /** An adopted table has its own types and lengths for the control columns. */
+    private static @Nullable Object fitted(
+            ErrorColumn column, @Nullable Object value, ColumnType type, boolean asciiOnly) {
+        if (value == null) {
+            return null;
+        }
+        if (type.isNumber()) {
+            if (value instanceof String code) {
+                return code.matches("\\d{1,9}") ? Long.valueOf(code) : null;
+            }
+            return value instanceof Reject.Kind kind ? (Object) (long) kind.code() : value;
+        }
+        String text = StoredText.escape(value.toString(), asciiOnly);
+        return DESCRIPTIVE.contains(column) && type.size() > 0 && text.length() > type.size()
+                ? text.substring(0, type.size())
+                : text;
+    }
+}

@@ -1,0 +1,127 @@
+package dev.tranche.quality;
+
+import dev.tranche.config.ConnectionConfig;
+import dev.tranche.config.Job;
+import dev.tranche.config.Moment;
+import dev.tranche.config.Rule;
+import dev.tranche.database.Session;
+import dev.tranche.plan.Mapping;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.Suggestions;
+import dev.tranche.row.Column;
+import dev.tranche.row.Names;
+import dev.tranche.row.Reject;
+import java.nio.file.Path;
+import java.time.temporal.Temporal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** A run's rules, with what they remember and the connections that they ask. */
+public final class RuleBook implements AutoCloseable {
+    /** What rules need from the run around them. */
+    public interface Surroundings {
+        /** Callers synchronize on the session while they use it. */
+        Session session(ConnectionConfig connection);
+
+        /** Where {@code sql} rules are evaluated. */
+        ConnectionConfig conditionsConnection();
+
+        Temporal parameter(String name);
+
+        Optional<Moment> evaluate(String rule, String dateExpression);
+
+        Path newSpoolFile();
+    }
+
+    private final Job job;
+    private final Surroundings surroundings;
+    private final Map<Integer, ConflictSet> conflicts = new HashMap<>();
+
+    public RuleBook(Job job, Surroundings surroundings) {
+        this.job = job;
+        this.surroundings = surroundings;
+    }
+
+    public List<RuleCheck> bind(List<Mapping> mappings) {
+        return IntStream.range(0, job.rules().size())
+                .mapToObj(index -> bind(index, mappings))
+                .toList();
+    }
+
+    private RuleCheck bind(int index, List<Mapping> mappings) {
+        Rule rule = job.rules().get(index);
+        Rule.Test test = rule.test();
+        List<Column> columns = test instanceof Rule.Condition condition
+                ? ConditionTest.mentioned(condition.sql(), mappings)
+                : rule.columns().stream()
+                        .map(name -> column(rule, name, mappings))
+                        .toList();
+        List<String> names = Column.names(columns);
+        if (test instanceof Rule.Unique || test instanceof Rule.Determines) {
+            int keys = test instanceof Rule.Determines determines ? determines.determining() : names.size();
+            String key = String.join(", ", names.subList(0, keys));
+            Reject.Reason reason = keys == names.size()
+                    ? reason(rule, Reject.Kind.UNIQUE, key + " is not unique")
+                    : reason(
+                            rule,
+                            Reject.Kind.DETERMINES,
+                            "rows with the same " + key + " differ in "
+                                    + String.join(", ", names.subList(keys, names.size())));
+            return new GroupRule(
+                    names,
+                    keys,
+                    reason,
+                    conflicts.computeIfAbsent(index, unused -> new ConflictSet(surroundings::newSpoolFile)));
+        }
+        if (test instanceof Rule.Condition condition) {
+            var check = new ConditionTest(
+                    rule.name(),
+                    condition.sql(),
+                    columns,
+                    surroundings.session(surroundings.conditionsConnection()),
+                    surroundings::parameter);
+            return new RuleCheck.Simple(
+                    names, reason(rule, Reject.Kind.SQL, "fails " + condition.sql()), check::violations);
+        }
+        Column column = columns.get(0);
+        if (test instanceof Rule.References references) {
+            var check = new ReferenceTest(
+                    rule.name(), references, column.type(), surroundings.session(references.connection()), job.zone());
+            String text = column.name() + " is not in " + references.table() + "." + references.column();
+            return new RuleCheck.Simple(names, reason(rule, Reject.Kind.REFERENCES, text), check::violations);
+        }
+        ValueTest check = ValueTest.of(
+                rule, column.type(), job.zone(), bound -> surroundings.evaluate("rule " + rule.name(), bound));
+        return new RuleCheck.Simple(
+                names, reason(rule, check.kind(), column.name() + " " + check.text()), check::violations);
+    }
+
+    /** By the target's name for it, or else the source's. */
+    private static Column column(Rule rule, String name, List<Mapping> mappings) {
+        List<Mapping> found =
+                Names.matching(name, mappings, mapping -> mapping.target().name());
+        found = found.isEmpty() ? Names.matching(name, mappings, Mapping::origin) : found;
+        if (found.size() != 1) {
+            throw new ConfigException("Rule " + rule.name() + ": `" + name + "` is not one column of the target."
+                    + Suggestions.didYouMean(
+                            name,
+                            mappings.stream()
+                                    .map(mapping -> mapping.target().name())
+                                    .toList()));
+        }
+        return found.get(0).target();
+    }
+
+    private static Reject.Reason reason(Rule rule, Reject.Kind kind, String text) {
+        return new Reject.Reason(
+                kind, rule.name(), text, Reject.Effect.valueOf(rule.action().name()), rule.severity(), null, null);
+    }
+
+    @Override
+    public void close() {
+        conflicts.values().forEach(ConflictSet::close);
+    }
+}
