@@ -4,6 +4,7 @@ time-zone: Europe/Berlin
 connections:
   legacy: {url: "jdbc:h2:./data/demo"}
   ods: {url: "jdbc:h2:./data/demo"}
+  warehouse: {url: "jdbc:h2:./data/demo"}
 
 stores:
   lake: {url: ./lake}
@@ -15,3 +16,5 @@ stores:
 
 parameters:
   history_start: 2025-01-01
+  tran_cutoff: today - 45 days
+parameter-table: {connection: warehouse, table: REMOTE_PARAM_DATES}

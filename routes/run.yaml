@@ -8,9 +8,20 @@
     from:
       uri: direct:run
       steps:
+        - setProperty: {name: run, simple: "${body}"}
         - bean: {ref: run, method: begin}            # take the job's lock, enter the run in the ledger
         - to: direct:refresh-parameters
-        - to: direct:export
+        - choice:
+            when:
+              - method: {ref: run, method: isLoad}
+                steps:
+                  - to: direct:load
+            otherwise:
+              steps:
+                - bean: {ref: run, method: runBeforeStatements}
+                - to: direct:export
+        - setBody: {exchangeProperty: run}
+        - bean: {ref: run, method: runAfterStatements}     # those that are not part of a load's transaction
 
 - route:
     id: refresh-parameters

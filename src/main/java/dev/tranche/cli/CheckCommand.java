@@ -40,7 +40,7 @@ final class CheckCommand extends TrancheCommand {
             }
             for (String job : jobs) {
                 try {
-                    CheckReport report = Check.of(workspace, options.requestFor(job), explain);
+                    CheckReport report = Check.of(workspace, options.requestFor(job, this::inputFile), explain);
                     results.add(report);
                     report.warnings().forEach(console()::warn);
                     if (!json) {

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 @Command(
-        description = "Build a sample project on H2 and a folder store, and show what Tranche does with it.",
+        description = "Build a sample project on H2 and a folder store, and show three problems solved.",
         footer = "%nThe project goes in ./tranche-demo, or --project DIR. Running the demo again resets it.")
 final class DemoCommand extends TrancheCommand {
     @Override
@@ -27,7 +27,7 @@ final class DemoCommand extends TrancheCommand {
                         Workspace.forWriting(new Project(folder, console().environment()))) {
             List<RunReport> runs = new DemoTour(story, engine, workspace).show();
             story.say("\nThe project is in " + folder + ". Try:");
-            Stream.of("check debt-daily", "run debt-daily", "runs")
+            Stream.of("check debt-daily", "run transact", "errors prices", "runs")
                     .forEach(command -> story.say("  tranche " + command + " --project " + folder));
             if (json) {
                 console().json(runs);

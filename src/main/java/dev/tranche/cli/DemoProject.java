@@ -7,14 +7,19 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
 
 /** Lays out the demo's project, which is the repository's {@code config/}. */
 final class DemoProject {
     private static final String MARKER = ".tranche-demo";
-    private static final List<String> FILES = List.of("config/tranche.yaml", "config/jobs/debt-daily.yaml");
-    private static final List<String> MADE_BY_RUNNING = List.of("data", "lake", "var");
+    private static final List<String> FILES = List.of(
+            "config/tranche.yaml",
+            "config/jobs/debt-daily.yaml",
+            "config/jobs/transact.yaml",
+            "config/jobs/prices.yaml");
+    private static final List<String> MADE_BY_RUNNING = List.of("data", "inbox", "lake", "var");
 
     private DemoProject() {}
 
@@ -37,6 +42,21 @@ final class DemoProject {
             }
         } catch (IOException e) {
             throw OperationFailedException.cannot("create the demo in " + folder, e);
+        }
+    }
+
+    /** A thousand prices, saved as a spreadsheet would, of which three are bad. */
+    static void dropVendorFile(Path inbox) {
+        var file = new StringBuilder("Closing prices\r\n\r\nISIN;Price Date;Price;Currency\r\n");
+        for (int n = 1; n <= 1000; n++) {
+            String price = n == 250 ? "n/a" : String.format(Locale.GERMANY, "%.2f", 90 + n / 50.0);
+            file.append(String.format(
+                    Locale.ROOT, "XS%010d;31.01.2025;%s;%s\r\n", n == 750 ? 749 : n, price, n == 500 ? "EUT" : "EUR"));
+        }
+        try {
+            Files.writeString(Files.createDirectories(inbox).resolve("vendor.csv"), file);
+        } catch (IOException e) {
+            throw OperationFailedException.cannot("write to " + inbox, e);
         }
     }
 }

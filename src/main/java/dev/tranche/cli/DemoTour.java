@@ -1,10 +1,14 @@
 package dev.tranche.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tranche.config.TableName;
 import dev.tranche.database.Catalog;
 import dev.tranche.database.DbColumn;
 import dev.tranche.database.Session;
 import dev.tranche.database.Sql;
+import dev.tranche.inspect.Check;
+import dev.tranche.inspect.CheckReport;
 import dev.tranche.ledger.RunReport;
 import dev.tranche.row.Column;
 import dev.tranche.run.Engine;
@@ -15,7 +19,9 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /** The demo's story. Every value and count that it shows is read back from the files and tables that it makes. */
 final class DemoTour {
@@ -33,10 +39,17 @@ final class DemoTour {
     List<RunReport> show() {
         try (Session database = workspace
                 .databases()
-                .open(workspace.project().job("debt-daily").source().connection())) {
+                .open(workspace
+                        .project()
+                        .job("debt-daily")
+                        .database()
+                        .orElseThrow()
+                        .connection())) {
             database.run("run the demo", () -> {
                 database.update("RUNSCRIPT FROM 'classpath:/demo/tables.sql'");
                 shiftedColumns(database);
+                rollingFilter(database);
+                badRows(database);
             });
         }
         return runs;
@@ -44,7 +57,7 @@ final class DemoTour {
 
     private void shiftedColumns(Session database) throws SQLException {
         console.say("""
-                SHIFTED COLUMNS
+                1. SHIFTED COLUMNS
                 An external table reads CSV by position and ignores the header. This one wants the load key
                 second, under another name; the source has it sixth.
                 """);
@@ -63,6 +76,50 @@ final class DemoTour {
 
         console.say("\nA second run leaves unchanged windows alone:");
         run("debt-daily");
+    }
+
+    private void rollingFilter(Session database) throws SQLException {
+        console.say("""
+
+        2. FILTERS THAT NEVER REACH THE SOURCE
+        A nightly job wants the last 45 days. Tranche evaluates `today - 45 days` itself, keeps the value in a
+        table that others can join, and sends the source only binds.
+        """);
+        CheckReport.Query query = requireNonNull(
+                Check.of(workspace, RunRequest.of("transact"), false).query());
+        console.say("  ..." + query.sql().substring(query.sql().indexOf(" WHERE ")) + "    with "
+                + String.join(", ", query.binds()));
+        run("transact");
+        showRows(database, "SELECT * FROM remote_param_dates WHERE param_name = 'tran_cutoff'");
+        showRows(
+                database,
+                "SELECT (SELECT COUNT(*) FROM erp.transact) AS in_source, COUNT(*) AS in_staging FROM stg.transact");
+    }
+
+    private void badRows(Session database) throws SQLException {
+        console.say("""
+
+        3. A FEW BAD ROWS AMONG MANY
+        A vendor's file comes with a title, semicolons, decimal commas and three bad rows.
+        """);
+        DemoProject.dropVendorFile(workspace.project().inbox("prices"));
+        run("prices");
+        showRows(
+                database,
+                "SELECT err$$$_origin, err$$$_error_reason, isin, price, currency FROM stg.prices_err ORDER BY 1");
+
+        console.say("\nThe good rows are in. Correct the others where they are, and replay them:");
+        for (String correction : List.of(
+                "UPDATE stg.prices_err SET price = '101.25' WHERE price = 'n/a'",
+                "UPDATE stg.prices_err SET currency = 'EUR' WHERE currency = 'EUT'",
+                "UPDATE stg.prices_err SET isin = 'XS0000000750' WHERE ora_err_number$ = '23505'")) {
+            console.say("  " + correction);
+            database.update(correction);
+        }
+        run("replay", new RunRequest("prices", null, null, null, Map.of(), List.of(), Set.of(RunRequest.Flag.REPLAY)));
+        showRows(
+                database,
+                "SELECT COUNT(*) AS prices, (SELECT COUNT(*) FROM stg.prices_err WHERE err$$$_status = 'open') AS open_errors FROM stg.prices");
     }
 
     /** H2's CSVREAD, given the consumer's column names, is a positional reader like an external table. */
@@ -92,11 +149,15 @@ final class DemoTour {
     }
 
     private void run(String job) {
-        Engine.Outcome outcome = engine.run(workspace, RunRequest.of(job), new Progress());
+        run("run", RunRequest.of(job));
+    }
+
+    private void run(String command, RunRequest request) {
+        Engine.Outcome outcome = engine.run(workspace, request, new Progress());
         outcome.problem().ifPresent(problem -> {
             throw problem;
         });
         runs.add(outcome.report());
-        console.say("  $ tranche run " + job + "\n  " + RunText.summary(outcome.report()));
+        console.say("  $ tranche " + command + " " + request.job() + "\n  " + RunText.summary(outcome.report()));
     }
 }

@@ -1,20 +1,37 @@
 package dev.tranche.cli;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.tranche.config.Job;
+import dev.tranche.ledger.JobLock;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.OperationFailedException;
+import dev.tranche.problem.Suggestions;
+import dev.tranche.quality.ErrorDownload;
 import dev.tranche.quality.ErrorReport;
 import dev.tranche.run.Workspace;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(description = "Show a job's rejected rows, grouped by reason.")
+@Command(
+        description = "Show a job's rejected rows, grouped by reason; download them, or discard some.",
+        footer = {
+            "%nExamples:",
+            "  tranche errors prices --csv rejects.csv",
+            "  tranche errors prices --discard e7k3f9x-12"
+        })
 final class ErrorsCommand extends TrancheCommand {
     @CommandLine.Parameters(paramLabel = "JOB", description = "The job's name.")
     String jobName = "";
@@ -22,24 +39,64 @@ final class ErrorsCommand extends TrancheCommand {
     @Option(names = "--rows", paramLabel = "N", description = "How many of the rows themselves to show (default: 5).")
     int mostRows = 5;
 
+    @Option(names = "--csv", paramLabel = "FILE", description = "Write them all to a CSV file, to correct and replay.")
+    @Nullable
+    Path csv;
+
+    @Option(
+            names = "--discard",
+            paramLabel = "ID",
+            split = ",",
+            description = "Give up on these open or reported rows.")
+    List<String> discard = new ArrayList<>();
+
     record Result(String job, String table, long total, List<ErrorReport.Group> reasons, List<ErrorReport.Row> rows) {}
 
     @Override
     int execute() {
-        try (Workspace workspace = Workspace.forReading(project())) {
+        try (Workspace workspace =
+                discard.isEmpty() ? Workspace.forReading(project()) : Workspace.forWriting(project())) {
             Job job = workspace.project().job(jobName);
-            long lastRun = workspace.ledger().runs(jobName, 1).stream()
-                    .mapToLong(run -> requireNonNull(run.run()))
-                    .findFirst()
-                    .orElse(0);
-            print(workspace.withErrorTable(job, table -> {
-                var report = new ErrorReport(table, jobName);
-                List<ErrorReport.Group> groups = report.byReason(lastRun);
-                long total = groups.stream().mapToLong(ErrorReport.Group::rows).sum();
+            if (!discard.isEmpty()) {
+                discard(workspace, job);
+            }
+            print(workspace.withErrorReport(job, report -> {
+                if (csv != null) {
+                    download(report, csv);
+                }
                 return new Result(
-                        jobName, table.name().toString(), total, groups, report.rows(lastRun, Math.max(0, mostRows)));
+                        jobName,
+                        report.table().name().toString(),
+                        report.total(),
+                        report.byReason(),
+                        report.rows(Math.max(0, mostRows), Optional.empty()));
             }));
             return 0;
+        }
+    }
+
+    /** Under the job's lock, so that no replay is loading the row meanwhile. */
+    private void discard(Workspace workspace, Job job) {
+        JobLock lock = workspace.ledger().lock(job.name());
+        try (lock) {
+            List<String> unknown = workspace.withErrorTable(
+                    job,
+                    table -> discard.stream()
+                            .distinct()
+                            .filter(id -> table.discard(job.name(), id) == 0)
+                            .toList());
+            if (!unknown.isEmpty()) {
+                throw new ConfigException(
+                        "Job " + job.name() + " has no open or reported error row " + Suggestions.some(unknown) + ".");
+            }
+        }
+    }
+
+    private void download(ErrorReport report, Path file) {
+        try (OutputStream out = Files.newOutputStream(file)) {
+            console().err().println("Wrote " + ErrorDownload.write(report, false, out) + " rows to " + file + ".");
+        } catch (IOException e) {
+            throw OperationFailedException.cannot("write " + file, e);
         }
     }
 

@@ -21,7 +21,7 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "tranche",
-        description = "Exports database tables by date window to CSV and Parquet, and accounts for every row.",
+        description = "Exports and loads database tables by date window, and accounts for every row.",
         synopsisSubcommandLabel = "COMMAND",
         versionProvider = Main.Version.class,
         mixinStandardHelpOptions = true,
@@ -44,6 +44,7 @@ public final class Main {
         COMMANDS.put("runs", RunsCommand::new);
         COMMANDS.put("params", ParamsCommand::new);
         COMMANDS.put("errors", ErrorsCommand::new);
+        COMMANDS.put("replay", ReplayCommand::new);
     }
 
     private Main() {}

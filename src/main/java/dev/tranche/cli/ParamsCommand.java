@@ -52,7 +52,7 @@ final class ParamsCommand extends TrancheCommand {
         Project project = project();
         try (Workspace workspace =
                 refresh || !set.isEmpty() ? Workspace.forWriting(project) : Workspace.forReading(project)) {
-            var request = new RunRequest(job == null ? "" : job, null, null, asOf, Map.of(), Set.of());
+            var request = new RunRequest(job == null ? "" : job, null, null, asOf, Map.of(), List.of(), Set.of());
             ZonedDateTime now = ZonedDateTime.now(
                             job == null ? project.zone() : project.job(job).zone())
                     .truncatedTo(ChronoUnit.MILLIS);

@@ -1,10 +1,14 @@
 package dev.tranche.cli;
 
 import dev.tranche.run.RunRequest;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -33,7 +37,8 @@ final class RunOptions {
 
     @Option(
             names = "--force",
-            description = "Write unchanged windows too, and allow a run that finds no rows to empty its target.")
+            description =
+                    "Write unchanged windows and load known files too, and allow a run that finds no rows to empty its target.")
     boolean force;
 
     @Option(
@@ -44,7 +49,13 @@ final class RunOptions {
     @Option(names = "--adopt", description = "Retire the objects in the folder that this job did not write.")
     boolean adopt;
 
-    RunRequest requestFor(String job) {
+    @Option(
+            names = "--file",
+            paramLabel = "PATH",
+            description = "Read this file instead of those that source.files matches. May be repeated.")
+    List<Path> files = new ArrayList<>();
+
+    RunRequest requestFor(String job, UnaryOperator<Path> locate) {
         Set<RunRequest.Flag> flags = EnumSet.noneOf(RunRequest.Flag.class);
         Map.of(RunRequest.Flag.FORCE, force, RunRequest.Flag.REBUILD, rebuild, RunRequest.Flag.ADOPT, adopt)
                 .forEach((flag, given) -> {
@@ -52,6 +63,7 @@ final class RunOptions {
                         flags.add(flag);
                     }
                 });
-        return new RunRequest(job, from, to, asOf, params, flags);
+        return new RunRequest(
+                job, from, to, asOf, params, files.stream().map(locate).toList(), flags);
     }
 }

@@ -16,9 +16,9 @@ final class RunText {
         WindowCounts windows = report.windows();
         return String.format(
                 Locale.ROOT,
-                "%s: run %d %s%s. Rows: %,d read, %,d written, %,d rejected%s. Windows: %,d written, %,d unchanged, %,d emptied, %,d failed.",
+                "%s: %s %s%s. Rows: %,d read, %,d written, %,d rejected%s. Windows: %,d written, %,d unchanged, %,d emptied, %,d failed.",
                 report.job(),
-                report.run(),
+                report.run() == null ? "dry run" : "run " + report.run(),
                 report.status(),
                 duration(report).isEmpty() ? "" : " in " + duration(report),
                 rows.read(),

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.Project;
 import dev.tranche.problem.TrancheException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -53,6 +54,11 @@ abstract class TrancheCommand implements Callable<Integer> {
     final Project project() {
         return new Project(
                 projectFolder == null ? Path.of("") : projectFolder, console().environment());
+    }
+
+    /** Relative to the current folder, as in any shell, or failing that to the project. */
+    final Path inputFile(Path given) {
+        return projectFolder == null || Files.exists(given) ? given : projectFolder.resolve(given);
     }
 
     /** Names and patterns become job names, each once. A name that matches nothing is kept, to fail in its turn. */

@@ -3,13 +3,11 @@ package dev.tranche.ledger;
 import dev.tranche.config.Moment;
 import dev.tranche.config.TableName;
 import dev.tranche.database.Catalog;
-import dev.tranche.database.DbColumn;
-import dev.tranche.database.Dialect;
 import dev.tranche.database.Session;
 import dev.tranche.database.Sql;
 import dev.tranche.problem.ConfigException;
+import dev.tranche.row.Column;
 import dev.tranche.row.ColumnType;
-import dev.tranche.row.Names;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -19,7 +17,9 @@ import java.util.Optional;
 
 /** The table of date parameters, which other tools and database-link queries can join. Names match in any case. */
 public final class ParameterTable {
-    private static final int LONGEST_NAME = 128;
+    private static final List<Column> COLUMNS = List.of(
+            new Column("PARAM_NAME", ColumnType.text(128)),
+            new Column("PARAM_VALUE", ColumnType.timestamp(ColumnType.MICRO_DIGITS, false)));
 
     private final Session session;
     private final TableName wanted;
@@ -44,7 +44,7 @@ public final class ParameterTable {
     }
 
     public void write(Map<String, Moment> values) {
-        TableName table = new Catalog(session).find(wanted).orElseGet(this::create);
+        TableName table = new Catalog(session).findOrCreate(wanted, COLUMNS);
         String name = column(table, "PARAM_NAME");
         String value = column(table, "PARAM_VALUE");
         String update =
@@ -65,27 +65,9 @@ public final class ParameterTable {
         }));
     }
 
-    private TableName create() {
-        var catalog = new Catalog(session);
-        TableName table = catalog.toCreate(wanted);
-        Dialect dialect = session.dialect();
-        try {
-            session.update("CREATE TABLE " + session.quote(table) + " (PARAM_NAME "
-                    + dialect.typeName(ColumnType.text(LONGEST_NAME)) + " PRIMARY KEY, PARAM_VALUE "
-                    + dialect.typeName(ColumnType.timestamp(ColumnType.MICRO_DIGITS, false)) + ")");
-        } catch (SQLException e) {
-            if (catalog.find(wanted).isEmpty()) {
-                throw session.failure("create the parameter table " + table, e);
-            }
-        }
-        return catalog.require(wanted);
-    }
-
     private String column(TableName table, String name) {
-        return Names.matching(name, new Catalog(session).columns(table), DbColumn::name).stream()
-                .findFirst()
-                .map(column -> session.quote(column.name()))
-                .orElseThrow(
-                        () -> new ConfigException("The parameter table " + table + " has no column " + name + "."));
+        return session.quote(
+                Catalog.column(name, new Catalog(session).columns(table), "parameter-table", table.toString())
+                        .name());
     }
 }

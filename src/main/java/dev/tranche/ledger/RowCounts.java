@@ -9,6 +9,11 @@ public record RowCounts(long read, long written, long rejected, long reported) {
                 read + other.read, written + other.written, rejected + other.rejected, reported + other.reported);
     }
 
+    public RowCounts minus(RowCounts other) {
+        return new RowCounts(
+                read - other.read, written - other.written, rejected - other.rejected, reported - other.reported);
+    }
+
     public RowCounts noneWritten() {
         return new RowCounts(read, 0, rejected, reported);
     }

@@ -27,4 +27,11 @@ public record WindowResult(
             return name().toLowerCase(Locale.ROOT);
         }
     }
+
+    /** What is left of a load's result when its transaction does not commit. */
+    public WindowResult rolledBack() {
+        return state == State.UNCHANGED
+                ? this
+                : new WindowResult(detail, window, State.FAILED, rows.noneWritten(), error);
+    }
 }

@@ -18,10 +18,10 @@ public record Bounds(
     static Bounds evaluate(Job job, RunRequest request, Parameters parameters) {
         WindowConfig window = job.window();
         boolean overridden = request.from() != null || request.to() != null;
-        if (window == null) {
+        if (window == null || job.database().isEmpty()) {
             if (overridden) {
                 throw new ConfigException(
-                        "--from and --to choose windows, and job " + job.name() + " has no `window`.");
+                        "--from and --to choose windows, and job " + job.name() + " has no `window` on a database.");
             }
             return new Bounds(null, null, null);
         }

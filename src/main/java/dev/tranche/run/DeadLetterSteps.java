@@ -1,7 +1,7 @@
 package dev.tranche.run;
 
 import dev.tranche.problem.TrancheException;
-import dev.tranche.quality.ErrorLog;
+import dev.tranche.quality.ErrorRows;
 import java.sql.SQLException;
 import org.apache.camel.Exchange;
 import org.apache.camel.ProducerTemplate;
@@ -29,7 +29,7 @@ public final class DeadLetterSteps {
                 cause != null && !(cause instanceof TrancheException);
                 cause = cause.getCause()) {
             if (cause instanceof SQLException refused) {
-                throw group.log().insertFailed(refused);
+                throw group.log().storingFailed(refused);
             }
         }
         if (failure != null) {
@@ -39,7 +39,7 @@ public final class DeadLetterSteps {
 
     /** Names and values travel as headers and binds, so that nothing of the user's becomes part of a URI. */
     public void toErrorRows(RejectGroup group, Exchange exchange) {
-        ErrorLog.Insert insert = group.log().insertFor(group.rejects(), group.detail(), group.origin());
+        ErrorRows.Batched insert = group.log().statementFor(group.rejects(), group.detail(), group.replayed());
         exchange.getMessage().setHeader(SqlConstants.SQL_QUERY, insert.sql());
         exchange.getMessage()
                 .setHeader(SqlConstants.SQL_DATA_SOURCE, new SingleConnectionDataSource(insert.connection(), true));

@@ -17,7 +17,8 @@ import org.apache.camel.support.ResourceHelper;
 
 /** The Camel context with Tranche's routes. The command line and the tests start runs through it. */
 public final class Engine implements AutoCloseable {
-    private static final List<String> ROUTES = List.of("run", "export", "export-window", "dead-letters");
+    private static final List<String> ROUTES =
+            List.of("run", "export", "export-window", "load", "load-transaction", "dead-letters");
 
     /** {@code problem} is what the report's error came from. */
     public record Outcome(RunReport report, Optional<TrancheException> problem) {}
@@ -39,6 +40,7 @@ public final class Engine implements AutoCloseable {
         var rejects = new DeadLetterSteps(camel.createProducerTemplate());
         camel.getRegistry().bind("run", new RunSteps());
         camel.getRegistry().bind("export", new ExportSteps(camel, rejects));
+        camel.getRegistry().bind("load", new LoadSteps(rejects));
         camel.getRegistry().bind("deadLetters", rejects);
         camel.getRegistry().bind("noDatabase", DataSource.class, (Supplier<Object>) DeadLetterSteps::noDatabase);
         camel.getRegistry().bind("windowThreads", windowThreads);

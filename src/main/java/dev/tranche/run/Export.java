@@ -1,11 +1,9 @@
 package dev.tranche.run;
 
-import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.Job;
 import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowResult;
 import dev.tranche.problem.ConfigException;
-import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.Suggestions;
 import dev.tranche.problem.TrancheException;
@@ -16,10 +14,13 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** An export under way: what its windows share, and what is left to do once they are all through. */
 public final class Export {
@@ -34,7 +35,7 @@ public final class Export {
     private final Semaphore readers;
     private final Semaphore room;
     private final List<WindowExport> empty = new ArrayList<>();
-    private final SortedMap<Window, TrancheException> failures = new TreeMap<>(Window.ORDER);
+    private final SortedMap<Window, TrancheException> failures = new TreeMap<>(Window.order());
     private final AtomicInteger begun = new AtomicInteger();
     private volatile boolean foundRows;
     private volatile boolean givenUp;
@@ -43,22 +44,16 @@ public final class Export {
         this.run = run;
         this.plan = plan;
         Job job = run.job();
-        ConnectionConfig errorsConnection =
-                run.workspace().ledger().connectionOf(job.errors().table());
-        errors = new ErrorLog(
-                job,
-                run.id(),
-                plan.checker().errorColumns(),
-                () -> plan.reservation().open(errorsConnection));
-        spool = new Spool(run);
-        memory = MemoryBudget.divide(job.parallel(), plan.folders().size());
+        errors = new ErrorLog(job, run.id(), plan.connections()::openForErrors);
+        spool = run.spool();
+        memory = MemoryBudget.divide(job.parallel(), job.outputs().size());
         readers = new Semaphore(job.parallel(), true);
         // The next windows are read while these upload, and no more than this many lie in the spool.
         room = new Semaphore(2 * job.parallel());
         plan.folders().forEach(folder -> run.onClose(folder.publication()::finish));
-        run.progress().plan(plan.windows().chosen().size());
-        run.progress()
-                .count(WindowResult.State.UNCHANGED, plan.windows().frozen().size(), RowCounts.NONE);
+        run.progress().plan(plan.tasks().size());
+        run.progress().count(WindowResult.State.UNCHANGED, plan.settled().size(), RowCounts.NONE);
+        Slice.survey(plan.tasks().stream().map(ExportPlan.Task::slice).toList(), memory.mostRowBytes());
     }
 
     Run run() {
@@ -91,10 +86,14 @@ public final class Export {
 
     /** Made one at a time, as the split asks for them. */
     Iterator<WindowExport> windows() {
-        return plan.windows().chosen().entrySet().stream()
-                .takeWhile(window -> !givenUp)
-                .map(window -> new WindowExport(this, window.getKey(), window.getValue(), begun.incrementAndGet()))
+        return plan.tasks().stream()
+                .takeWhile(task -> !givenUp)
+                .map(task -> new WindowExport(this, task.slice(), task.folders(), begun.incrementAndGet()))
                 .iterator();
+    }
+
+    void giveUp() {
+        givenUp = true;
     }
 
     void noteRows() {
@@ -116,7 +115,7 @@ public final class Export {
 
     /** Empty windows wait until here, when it is known whether the source has any rows at all. */
     synchronized void finish() {
-        run.progress().count(WindowResult.State.FAILED, plan.windows().chosen().size() - begun.get(), RowCounts.NONE);
+        run.progress().count(WindowResult.State.FAILED, plan.tasks().size() - begun.get(), RowCounts.NONE);
         if (failures.isEmpty()) {
             refuseToEmptyEverything();
             plan.folders().forEach(folder -> folder.publication().prepare());
@@ -125,6 +124,15 @@ public final class Export {
             empty.forEach(WindowExport::publish);
         }
         plan.folders().forEach(folder -> folder.publication().finish());
+        // A window whose only rows were bad, and are gone now, was neither published nor read.
+        Set<Window> known = Stream.concat(
+                        plan.settled().stream(),
+                        plan.tasks().stream().map(task -> task.slice().window()))
+                .collect(Collectors.toSet());
+        errors.supersede(origin -> Window.find(origin)
+                .filter(window -> !known.contains(window)
+                        && plan.range().filter(window::liesIn).isPresent())
+                .isPresent());
         if (!failures.isEmpty()) {
             throw summary();
         }
@@ -138,8 +146,7 @@ public final class Export {
         if (!foundRows
                 && !run.mayEmpty()
                 && (retiresAnything() || empty.stream().anyMatch(WindowExport::isPublished))) {
-            throw new DataRefusedException("The source has no rows at all in this run's range, and going on would empty"
-                    + " what is published. If that is right, run with --force or set `allow-empty: true`.");
+            throw Run.nothingFound("what is published");
         }
     }
 
@@ -152,9 +159,10 @@ public final class Export {
                 .filter(window -> !window.equals(worst.getKey()))
                 .map(Window::name)
                 .toList();
-        int untried = plan.windows().chosen().size() - begun.get();
+        int untried = plan.tasks().size() - begun.get();
         return worst.getValue()
-                .reworded("Window " + worst.getKey().name() + " was not published: "
+                .reworded((worst.getKey() instanceof Window.File ? "File " : "Window ")
+                        + worst.getKey().name() + " was not published: "
                         + worst.getValue().getMessage()
                         + (others.isEmpty() ? "" : "\nAlso failed: " + Suggestions.some(others) + ".")
                         + (untried == 0 ? "" : "\n" + untried + " more windows were not tried."));

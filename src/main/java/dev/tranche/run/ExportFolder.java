@@ -1,49 +1,32 @@
 package dev.tranche.run;
 
-import dev.tranche.config.StoreConfig;
-import dev.tranche.store.Layout;
 import dev.tranche.store.Publication;
 import dev.tranche.store.PublishedFolder;
-import dev.tranche.store.Store;
-import dev.tranche.store.Stores;
 import dev.tranche.store.Succession;
-import java.util.HashMap;
 import java.util.List;
-import org.apache.camel.CamelContext;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** An output together with the folder that it is published in. */
 public record ExportFolder(ExportOutput output, Succession succession, Publication publication) {
-    /** Reads and checks every output's folder. Nothing is written. */
-    static List<ExportFolder> survey(Run run, List<ExportOutput> outputs, CamelContext camel) {
-        record Found(ExportOutput output, Layout layout, PublishedFolder folder) {
-            boolean layoutChanged() {
-                return !folder.changesTo(layout).isEmpty();
-            }
-        }
-        var stores = new HashMap<StoreConfig, Store>();
-        run.onClose(() -> stores.values().forEach(Store::close));
-        List<Found> surveyed = outputs.stream()
-                .map(output -> {
-                    Store store = stores.computeIfAbsent(output.output().store(), config -> Stores.open(config, camel));
-                    return new Found(output, output.layout(run.job()), PublishedFolder.read(store, output.output()));
-                })
-                .toList();
+    /** Checks that the run may write to every output's folder. Nothing is written. */
+    static List<ExportFolder> claim(Run run, List<ExportOutput> outputs) {
+        Predicate<ExportOutput> layoutChanged = output ->
+                !output.target().folder().changesTo(output.layout(run.job())).isEmpty();
         // --rebuild spares the outputs whose layout stands, unless it can only mean them.
-        boolean anyChanged = surveyed.stream().anyMatch(Found::layoutChanged);
-        return surveyed.stream()
-                .map(found -> {
+        boolean anyChanged = outputs.stream().anyMatch(layoutChanged);
+        return outputs.stream()
+                .map(output -> {
                     var permissions = new Succession.Permissions(
                             run.request().has(RunRequest.Flag.ADOPT),
-                            run.request().has(RunRequest.Flag.REBUILD) && (found.layoutChanged() || !anyChanged),
-                            found.output().takesNewColumns());
+                            run.request().has(RunRequest.Flag.REBUILD) && (layoutChanged.test(output) || !anyChanged),
+                            output.takesNewColumns());
+                    PublishedFolder found = output.target().folder();
                     Succession succession =
-                            Succession.plan(found.folder(), run.job().name(), found.layout(), permissions);
+                            Succession.plan(found, run.job().name(), output.layout(run.job()), permissions);
                     succession.warnings().forEach(run.progress()::warn);
                     return new ExportFolder(
-                            found.output(),
-                            succession,
-                            new Publication(found.folder(), succession, run.id(), run.progress()::warn));
+                            output, succession, new Publication(found, succession, run.id(), run.progress()::warn));
                 })
                 .toList();
     }

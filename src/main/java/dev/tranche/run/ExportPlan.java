@@ -1,50 +1,59 @@
 package dev.tranche.run;
 
 import dev.tranche.config.Job;
-import dev.tranche.database.Databases;
-import dev.tranche.database.Reservation;
+import dev.tranche.config.Source;
 import dev.tranche.database.TableSource;
 import dev.tranche.plan.ColumnContract;
 import dev.tranche.quality.RowChecker;
+import dev.tranche.row.Period;
+import dev.tranche.row.Window;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.apache.camel.CamelContext;
 
-/** All that an export will do, worked out without writing anything. {@code check} prints it; a run carries it out. */
+/**
+ * All that an export will do, worked out without writing anything. {@code check} prints it; a run carries it out.
+ *
+ * @param range empty for a job with no window
+ * @param settled windows that are not read: frozen ones, and files whose content is published already
+ */
 public record ExportPlan(
-        Reservation reservation,
-        TableSource source,
-        RowChecker checker,
+        RunConnections connections,
         List<ExportFolder> folders,
-        WindowChoice windows) {
+        List<Task> tasks,
+        Optional<Period> range,
+        List<Window> settled) {
+    /** A slice, and the folders that it goes to. */
+    public record Task(Slice slice, List<ExportFolder> folders) {}
+
     public static ExportPlan make(Run run, CamelContext camel) {
         Job job = run.job();
-        Databases databases = run.workspace().databases();
-        List<Optional<ExportOutput.Consumer>> consumers = job.outputs().stream()
-                .map(output -> ExportOutput.Consumer.of(output, databases))
+        List<ExportTarget> targets = ExportTarget.survey(run, camel);
+        var connections = new RunConnections(run, job.parallel());
+        run.onClose(connections::close);
+        return job.source() instanceof Source.FilePattern files
+                ? FileExports.plan(run, files, targets, connections)
+                : ofTable(run, targets, connections);
+    }
+
+    private static ExportPlan ofTable(Run run, List<ExportTarget> targets, RunConnections connections) {
+        TableSource source = connections.openSource();
+        var contract = new ColumnContract(
+                source.columns(),
+                source.computed(),
+                run.job().columns(),
+                run.job().ignore());
+        List<ExportOutput> outputs = targets.stream()
+                .map(target -> target.fit(contract, target.consumer()))
                 .toList();
-
-        Reservation reservation = databases.reserve(
-                List.of(run.workspace().ledger().connectionOf(job.errors().table())),
-                job.source().connection(),
-                TableSource.connectionsFor(job));
-        run.onClose(reservation::close);
-        var source = new TableSource(job, reservation, run.parameters()::bind);
-
-        var contract = new ColumnContract(source.columns(), source.computed(), job.columns(), job.ignore());
-        List<ExportOutput> outputs = IntStream.range(0, consumers.size())
-                .mapToObj(i -> ExportOutput.of(job.outputs().get(i), consumers.get(i), contract))
+        contract.refuseUnusedEntries();
+        RowChecker checker = connections.checker(
+                outputs.stream().map(ExportOutput::destination).toList());
+        List<ExportFolder> folders = ExportFolder.claim(run, outputs);
+        var windows = new WindowChoice(run, source, folders);
+        List<Task> tasks = windows.chosen().entrySet().stream()
+                .map(chosen -> new Task(new TableSlice(source, chosen.getKey(), checker), chosen.getValue()))
                 .toList();
-        contract.refuseUnusedEntries(
-                outputs.stream().flatMap(output -> output.mappings().stream()).toList());
-        var checker = new RowChecker(
-                outputs.stream()
-                        .map(output -> new RowChecker.Destination(output.mappings(), output.format()))
-                        .toList(),
-                job.zone());
-
-        List<ExportFolder> folders = ExportFolder.survey(run, outputs, camel);
-        return new ExportPlan(reservation, source, checker, folders, new WindowChoice(run, source, folders));
+        return new ExportPlan(connections, folders, tasks, windows.range(), List.copyOf(windows.frozen()));
     }
 }

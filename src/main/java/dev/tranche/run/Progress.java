@@ -3,8 +3,9 @@ package dev.tranche.run;
 import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowCounts;
 import dev.tranche.ledger.WindowResult;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 
@@ -13,7 +14,7 @@ public final class Progress {
     private static final int MOST_WARNINGS = 100;
 
     private final LongAdder rowsSeen = new LongAdder();
-    private final List<String> warnings = new ArrayList<>();
+    private final Set<String> warnings = new LinkedHashSet<>();
     private RowCounts rows = RowCounts.NONE;
     private WindowCounts windows = WindowCounts.NONE;
     private int planned;
@@ -29,6 +30,7 @@ public final class Progress {
 
     synchronized void plan(int windowCount) {
         planned = windowCount;
+        done = 0;
     }
 
     void saw(int rowCount) {

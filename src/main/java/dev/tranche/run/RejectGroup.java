@@ -4,5 +4,9 @@ import dev.tranche.quality.ErrorLog;
 import dev.tranche.row.Reject;
 import java.util.List;
 
-/** Rejected rows on their way through the dead-letter channel. */
-public record RejectGroup(ErrorLog log, long detail, String origin, List<Reject> rejects) {}
+/**
+ * Offending rows on their way through the dead-letter channel.
+ *
+ * @param replayed whether they are in the error table already, and have failed again
+ */
+public record RejectGroup(ErrorLog log, long detail, List<Reject> rejects, boolean replayed) {}

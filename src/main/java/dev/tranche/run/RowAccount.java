@@ -1,9 +1,11 @@
 package dev.tranche.run;
 
+import dev.tranche.config.RejectLimit;
 import dev.tranche.ledger.RowCounts;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.row.Reject;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -16,16 +18,20 @@ final class RowAccount {
     private static final int REJECTS_PAST_LIMIT = 1000;
 
     private final Run run;
+    private final RejectLimit limit;
     private final Consumer<List<Reject>> deadLetters;
     private final List<Reject> group = new ArrayList<>();
     private long groupCharacters;
     private long read;
     private long written;
     private long rejected;
+    private long reported;
+    private boolean failedRule;
     private String firstReason = "";
 
-    RowAccount(Run run, Consumer<List<Reject>> deadLetters) {
+    RowAccount(Run run, RejectLimit limit, Consumer<List<Reject>> deadLetters) {
         this.run = run;
+        this.limit = limit;
         this.deadLetters = deadLetters;
     }
 
@@ -38,27 +44,43 @@ final class RowAccount {
         written += rows;
     }
 
-    void reject(List<Reject> rejects) {
-        for (Reject reject : rejects) {
-            if (rejected++ == 0) {
-                firstReason = reject.reasonText();
+    /** Rows that were rejected, or reported and kept. */
+    void log(Collection<Reject> offenders) {
+        Reject fatal = null;
+        for (Reject reject : offenders) {
+            if (reject.effect() == Reject.Effect.REPORT) {
+                reported++;
+            } else if (rejected++ == 0) {
+                firstReason = reject.origin() + ", " + reject.reasonText();
             }
+            fatal = fatal == null && reject.effect() == Reject.Effect.FAIL ? reject : fatal;
             group.add(reject);
-            groupCharacters += reject.values().stream()
-                    .mapToLong(value -> value == null ? 8 : 32 + value.length())
-                    .sum();
+            for (String value : reject.values()) {
+                groupCharacters += value == null ? 8 : 32 + value.length();
+            }
             if (group.size() >= GROUP_ROWS || groupCharacters >= GROUP_CHARACTERS) {
                 flush();
             }
         }
+        if (fatal != null) {
+            flush();
+            failedRule = true;
+            throw new DataRefusedException(
+                    "A rule with `action: fail` was broken in " + fatal.origin() + ", " + fatal.reasonText() + ".");
+        }
         // A percentage can be judged only at the end; with no end in sight it allows anything.
-        if (!run.job().errors().limit().allows(rejected - REJECTS_PAST_LIMIT, Long.MAX_VALUE)) {
+        if (!limit.allows(rejected - REJECTS_PAST_LIMIT, Long.MAX_VALUE)) {
             flush();
             throw pastLimit();
         }
     }
 
-    private void flush() {
+    /** Whether the whole run must stop, whatever its limit. */
+    boolean hasFailedRule() {
+        return failedRule;
+    }
+
+    void flush() {
         if (!group.isEmpty()) {
             deadLetters.accept(List.copyOf(group));
             group.clear();
@@ -73,19 +95,19 @@ final class RowAccount {
             throw new IllegalStateException(
                     read + " rows were read, but " + written + " written and " + rejected + " rejected");
         }
-        if (!run.job().errors().limit().allows(rejected, read)) {
+        if (!limit.allows(rejected, read)) {
             throw pastLimit();
         }
     }
 
     private DataRefusedException pastLimit() {
         return new DataRefusedException(rejected + " of " + read + " rows were rejected, and errors.limit is "
-                + run.job().errors().limit() + ". The first: " + firstReason + ". `tranche errors "
+                + limit + ". The first is in " + firstReason + ". `tranche errors "
                 + run.job().name()
                 + "` lists them.");
     }
 
     RowCounts counts() {
-        return new RowCounts(read, written, rejected, 0);
+        return new RowCounts(read, written, rejected, reported);
     }
 }

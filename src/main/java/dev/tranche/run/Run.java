@@ -4,6 +4,8 @@ import dev.tranche.config.Job;
 import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.RunReport;
 import dev.tranche.ledger.WindowResult;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.TrancheException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -20,6 +22,8 @@ public final class Run implements AutoCloseable {
     private final Progress progress;
     private final Instant started = Instant.now().truncatedTo(ChronoUnit.MILLIS);
     private final Deque<Runnable> cleanUps = new ArrayDeque<>();
+    private @Nullable Spool spool;
+    private boolean skipsAfterStatements;
     private Runnable unlock = () -> {};
     private @Nullable Long id;
     private @Nullable Job job;
@@ -46,7 +50,9 @@ public final class Run implements AutoCloseable {
 
     /** Enters the run in the ledger. The caller holds the job's lock. */
     void begin() {
-        id = workspace.ledger().begin(request.job(), started, request.hasOverrides());
+        if (!request.has(RunRequest.Flag.DRY_RUN)) {
+            id = workspace.ledger().begin(request.job(), started, request.hasOverrides());
+        }
     }
 
     /** Zero for a run that only plans. */
@@ -77,6 +83,16 @@ public final class Run implements AutoCloseable {
 
     /** Evaluates every parameter that the job uses, before the run holds any connection. */
     public void evaluateParameters() {
+        if (request.has(RunRequest.Flag.REPLAY) && job().load() == null) {
+            throw new ConfigException("Job " + request.job()
+                    + " is an export, which has nothing to replay. Correct the source, and run it again.");
+        }
+        if (!request.files().isEmpty()
+                && !request.has(RunRequest.Flag.REPLAY)
+                && job().database().isPresent()) {
+            throw new ConfigException(
+                    "--file is for a job with `source.files`, and " + request.job() + " reads a database.");
+        }
         bounds();
         job().boundParameters().forEach(parameters()::parameter);
         request.params().keySet().stream()
@@ -89,13 +105,36 @@ public final class Run implements AutoCloseable {
         return job().allowEmpty() || request.has(RunRequest.Flag.FORCE);
     }
 
+    static DataRefusedException nothingFound(String endangered) {
+        return new DataRefusedException("The source has no rows at all for this run, and going on would empty "
+                + endangered + ". If that is right, run with --force or set `allow-empty: true`.");
+    }
+
+    synchronized Spool spool() {
+        if (spool == null) {
+            spool = new Spool(this);
+        }
+        return spool;
+    }
+
+    /** For a run that turned out to have nothing to do. */
+    void skipAfterStatements() {
+        skipsAfterStatements = true;
+    }
+
+    boolean runsAfterStatements() {
+        return !skipsAfterStatements && !request.has(RunRequest.Flag.REPLAY);
+    }
+
     synchronized void onClose(Runnable cleanUp) {
         cleanUps.push(cleanUp);
     }
 
     void record(WindowResult result, RowCounts towardsTotal) {
         progress.count(result.state(), 1, towardsTotal);
-        workspace.ledger().record(id(), result);
+        if (id != null) {
+            workspace.ledger().record(id, result);
+        }
     }
 
     String hideSecrets(String text) {

@@ -1,5 +1,7 @@
 package dev.tranche.run;
 
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -11,15 +13,18 @@ public record RunRequest(
         @Nullable String to,
         @Nullable String asOf,
         Map<String, String> params,
+        List<Path> files,
         Set<Flag> flags) {
     public enum Flag {
         FORCE,
         REBUILD,
-        ADOPT
+        ADOPT,
+        REPLAY,
+        DRY_RUN
     }
 
     public static RunRequest of(String job) {
-        return new RunRequest(job, null, null, null, Map.of(), Set.of());
+        return new RunRequest(job, null, null, null, Map.of(), List.of(), Set.of());
     }
 
     public boolean has(Flag flag) {
@@ -32,6 +37,6 @@ public record RunRequest(
 
     /** Such a run did not cover the job's own range, so {@code last-success} does not count it. */
     boolean hasOverrides() {
-        return from != null || to != null || overridesParameters();
+        return from != null || to != null || overridesParameters() || has(Flag.REPLAY);
     }
 }

@@ -22,11 +22,11 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Chooses the windows that an export reads, and for each the folders that it goes to. */
-public final class WindowChoice {
+final class WindowChoice {
     private final Run run;
     private final TableSource source;
-    private final SortedMap<Window, List<ExportFolder>> chosen = new TreeMap<>(Window.ORDER);
-    private final SortedSet<Window> frozen = new TreeSet<>(Window.ORDER);
+    private final SortedMap<Window, List<ExportFolder>> chosen = new TreeMap<>(Window.order());
+    private final SortedSet<Window> frozen = new TreeSet<>(Window.order());
     private final Optional<Period> range;
 
     WindowChoice(Run run, TableSource source, List<ExportFolder> folders) {
@@ -41,16 +41,16 @@ public final class WindowChoice {
     }
 
     /** Empty for a job with no window. */
-    public Optional<Period> range() {
+    Optional<Period> range() {
         return range;
     }
 
-    public SortedMap<Window, List<ExportFolder>> chosen() {
+    SortedMap<Window, List<ExportFolder>> chosen() {
         return chosen;
     }
 
     /** Published windows in the range that are final in every folder. */
-    public SortedSet<Window> frozen() {
+    SortedSet<Window> frozen() {
         return frozen;
     }
 
@@ -68,13 +68,12 @@ public final class WindowChoice {
 
     private void chooseFor(ExportFolder folder, List<Window> inRange) {
         Manifest manifest = folder.succession().start();
-        var wanted = new TreeSet<>(Window.ORDER);
+        var wanted = new TreeSet<>(Window.order());
         wanted.addAll(inRange);
         // A published window that has lost all its rows is not among those that the source shows.
         manifest.windows().keySet().stream()
                 .map(Window::named)
-                .filter(window -> window instanceof Window.Dated dated
-                        && range.orElseThrow().contains(dated.start()))
+                .filter(window -> range.filter(window::liesIn).isPresent())
                 .forEach(wanted::add);
         manifest.pending().stream().map(Window::named).forEach(wanted::add);
         folder.succession().rebuilt().ifPresent(old -> wanted.addAll(successorsOf(old, folder)));

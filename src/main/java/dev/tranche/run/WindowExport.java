@@ -4,18 +4,20 @@ import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowResult;
 import dev.tranche.problem.TrancheException;
 import dev.tranche.quality.RowChecker;
-import dev.tranche.row.Batch;
+import dev.tranche.quality.SourceRows;
 import dev.tranche.row.Window;
 import dev.tranche.store.Publication;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** One window of an export: read, checked and spooled, then published. Either step may be tried again. */
 public final class WindowExport {
     private final Export export;
     private final Run run;
+    private final Slice slice;
     private final Window window;
     private final List<ExportFolder> folders;
     private final int detail;
@@ -23,9 +25,10 @@ public final class WindowExport {
     private List<Publication.Replacement> replacements = List.of();
     private RowCounts counts = RowCounts.NONE;
 
-    WindowExport(Export export, Window window, List<ExportFolder> folders, int detail) {
+    WindowExport(Export export, Slice slice, List<ExportFolder> folders, int detail) {
         this.export = export;
-        this.window = window;
+        this.slice = slice;
+        window = slice.window();
         this.folders = folders;
         this.detail = detail;
         run = export.run();
@@ -36,7 +39,7 @@ public final class WindowExport {
     }
 
     public String name() {
-        return window.name();
+        return slice.name();
     }
 
     void spool(Consumer<RejectGroup> deadLetters) {
@@ -44,16 +47,12 @@ public final class WindowExport {
         export.errors().forget(detail);
         folders.forEach(folder -> writers.put(folder, export.newWriter(folder)));
         var account = new RowAccount(
-                run, rejects -> deadLetters.accept(new RejectGroup(export.errors(), detail, name(), rejects)));
+                run,
+                run.job().errors().limit(),
+                rejects -> deadLetters.accept(new RejectGroup(export.errors(), detail, rejects, false)));
         export.readers().acquireUninterruptibly();
         try {
-            ExportPlan plan = export.plan();
-            plan.source()
-                    .read(
-                            plan.checker().reads(),
-                            window,
-                            export.memory().mostRowBytes(),
-                            batch -> write(batch, account));
+            slice.read(slice.checker().reads(), export.memory().mostRowBytes(), rows -> write(rows, account));
             account.close();
             boolean force = run.request().has(RunRequest.Flag.FORCE);
             replacements = writers.entrySet().stream()
@@ -64,14 +63,18 @@ public final class WindowExport {
         } finally {
             export.readers().release();
             counts = account.counts();
+            if (account.hasFailedRule()) {
+                export.giveUp();
+            }
         }
     }
 
-    private void write(Batch batch, RowAccount account) {
+    private void write(SourceRows rows, RowAccount account) {
         export.noteRows();
-        account.read(batch.size());
-        RowChecker.Checked checked = export.plan().checker().check(batch);
-        account.reject(checked.rejects());
+        account.read(rows.batch().size() + rows.badLines().size());
+        RowChecker.Checked checked = slice.checker().check(rows);
+        account.log(checked.rejects());
+        account.log(new TreeMap<>(checked.reported()).values());
         writers.forEach((folder, writer) ->
                 writer.write(checked.outputs().get(export.plan().folders().indexOf(folder))));
         account.wrote(checked.outputs().get(0).size());
@@ -88,7 +91,8 @@ public final class WindowExport {
     /** The manifest moves last: until then the window is pending, and a crash has the next run do it again. */
     void publish() {
         replacements.forEach(Publication.Replacement::upload);
-        export.errors().commit(detail, name());
+        // A file of the same name with other content is another object, whose rejects stand.
+        export.errors().commit(detail, name(), window instanceof Window.File && isPublished());
         replacements.forEach(Publication.Replacement::confirm);
         discardSpool();
         boolean unchanged = replacements.stream().allMatch(Publication.Replacement::isUnchanged);
@@ -100,7 +104,7 @@ public final class WindowExport {
             // rejects.
             run.record(
                     new WindowResult(detail, name(), state, counts, null),
-                    unchanged && counts.rejected() == 0 ? RowCounts.NONE : counts);
+                    unchanged && counts.rejected() + counts.reported() == 0 ? RowCounts.NONE : counts);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.tranche.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tranche.config.Job;
 import dev.tranche.config.Project;
 import dev.tranche.config.TableLocation;
@@ -7,6 +9,7 @@ import dev.tranche.database.Databases;
 import dev.tranche.database.Session;
 import dev.tranche.ledger.Ledger;
 import dev.tranche.ledger.ParameterTable;
+import dev.tranche.quality.ErrorReport;
 import dev.tranche.quality.ErrorTable;
 import java.util.function.Function;
 
@@ -55,6 +58,15 @@ public final class Workspace implements AutoCloseable {
         try (Session session = databases.open(ledger.connectionOf(location))) {
             return work.apply(new ErrorTable(session, location.table()));
         }
+    }
+
+    /** A job's rejects that want attention. */
+    public <T> T withErrorReport(Job job, Function<ErrorReport, T> work) {
+        long lastRun = ledger.runs(job.name(), 1).stream()
+                .mapToLong(run -> requireNonNull(run.run()))
+                .findFirst()
+                .orElse(0);
+        return withErrorTable(job, table -> work.apply(new ErrorReport(table, job.name(), lastRun)));
     }
 
     @Override

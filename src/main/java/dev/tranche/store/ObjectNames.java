@@ -1,7 +1,6 @@
 package dev.tranche.store;
 
 import dev.tranche.row.Window;
-import java.time.DateTimeException;
 import java.util.List;
 import java.util.Optional;
 
@@ -39,10 +38,6 @@ public record ObjectNames(String folder, Layout layout) {
     /** The name of the window that has this key, if one does. */
     Optional<String> windowOf(String key) {
         String name = key.substring(key.lastIndexOf('/') + 1).replaceFirst("\\..*", "");
-        try {
-            return keyOf(Window.named(name)).equals(key) ? Optional.of(name) : Optional.empty();
-        } catch (DateTimeException notAWindow) {
-            return Optional.empty();
-        }
+        return Window.find(name).filter(window -> keyOf(window).equals(key)).map(Window::name);
     }
 }

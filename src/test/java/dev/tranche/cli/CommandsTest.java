@@ -111,7 +111,12 @@ class CommandsTest extends PostgresProjectTest {
         var demo = new TestProject(project.path("demo"));
         demo.tranche("demo").succeeded();
         assertThat(demo.tranche("demo").succeeded().out())
-                .containsSubsequence("right in 0 of 3100 rows", "right in 3100 of 3100 rows");
+                .containsSubsequence(
+                        "right in 0 of 3100 rows",
+                        "right in 3100 of 3100 rows",
+                        "tran_cutoff",
+                        "997 written, 3 rejected",
+                        "3 read, 3 written");
         demo.tranche("check").succeeded();
         project.tranche("demo").failed(2, "files that the demo did not make");
     }

@@ -42,7 +42,11 @@ class ProjectTest {
 
     @Test
     void variablesAreReadAfterParsingAndOnlyByJobsThatUseThem() {
-        assertThat(job(MAIN, SOURCE + EXPORT).source().connection().properties())
+        assertThat(job(MAIN, SOURCE + EXPORT)
+                        .database()
+                        .orElseThrow()
+                        .connection()
+                        .properties())
                 .containsEntry("password", "a: ${b} #c");
         assertThatThrownBy(() -> job(MAIN, "source: {connection: other, table: t}\n" + EXPORT))
                 .hasMessage("config/tranche.yaml:3: connections.other.url: the environment variable UNSET is not set.");

@@ -88,8 +88,8 @@ class ColumnContractTest {
     @Test
     void aMisspeltEntryIsRefusedEvenIfTheTargetHasAnotherSource() {
         ColumnContract contract = contract(from("zzz", "a"));
-        List<Mapping> mappings = contract.fit(named("z"), "it");
-        assertThatThrownBy(() -> contract.refuseUnusedEntries(mappings)).hasMessageContaining("zzz. Did you mean `z`?");
+        contract.fit(named("z"), "it");
+        assertThatThrownBy(contract::refuseUnusedEntries).hasMessageContaining("zzz. Did you mean `z`?");
     }
 
     @Test

@@ -44,6 +44,16 @@ class RoundTripTest extends PostgresProjectTest {
                 assertThat(duck.differences("t", "read_parquet('" + project.path("lake/pq") + "/*.parquet')"))
                         .isEmpty();
                 assertCsvEqualsSource();
+                for (String files : List.of("lake/out/*.csv", "lake/pq/*.parquet")) {
+                    table.createEmptyIn(source, "g");
+                    project.job("source: {files: '" + files + "'}", LoadTest.into("replace"))
+                            .run()
+                            .succeeded();
+                    assertThat(source.rows("SELECT * FROM g EXCEPT SELECT * FROM t"))
+                            .isEmpty();
+                    assertThat(source.count("g")).isEqualTo(600);
+                    source.execute("DROP TABLE g");
+                }
             }
         }
     }

@@ -14,6 +14,7 @@ import dev.tranche.testing.TestDatabase;
 import dev.tranche.testing.TestProject;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -97,7 +98,7 @@ class RoutesTest extends CamelTestSupport {
     void parametersAreRefreshedUnlessOverridden() throws Exception {
         MockEndpoint refreshes = watch("refresh-parameters");
         run();
-        run(new RunRequest("job", null, null, null, Map.of("cutoff", "2025-01-02"), Set.of()));
+        run(new RunRequest("job", null, null, null, Map.of("cutoff", "2025-01-02"), List.of(), Set.of()));
         assertThat(refreshes.getReceivedCounter()).isEqualTo(2);
         assertThat(project.ledgerRows("SELECT * FROM REMOTE_PARAM_DATES"))
                 .containsExactly("cutoff|2025-01-01 00:00:00");

@@ -1,0 +1,59 @@
+package dev.tranche.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tranche.ledger.RunReport;
+import dev.tranche.ledger.WindowCounts;
+import dev.tranche.problem.TrancheException;
+import dev.tranche.run.Engine;
+import dev.tranche.run.Progress;
+import dev.tranche.run.RunRequest;
+import dev.tranche.run.Workspace;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** A command that starts runs, and reports them. */
+abstract class RunningCommand extends TrancheCommand {
+    abstract List<String> patterns();
+
+    abstract RunRequest requestFor(String job);
+
+    @Override
+    final int execute() {
+        // Camel starts on one core while the other reads the project and opens the ledger.
+        CompletableFuture<Engine> starting = CompletableFuture.supplyAsync(Engine::new);
+        var reports = new ArrayList<RunReport>();
+        try (Workspace workspace = Workspace.forWriting(project())) {
+            for (String job : jobsNamed(workspace.project(), patterns())) {
+                reports.add(run(starting.join(), workspace, requestFor(job)));
+            }
+        } catch (TrancheException problem) {
+            Console.Failure failure = console().report(null, problem, verbose);
+            reports.add(RunReport.refused(String.join(" ", patterns()), failure.exit(), failure.error()));
+        } finally {
+            starting.join().close();
+        }
+        if (json) {
+            printJson(reports);
+        }
+        return reports.stream()
+                .mapToInt(report -> requireNonNull(report.exit()))
+                .filter(exit -> exit != 0)
+                .findFirst()
+                .orElse(0);
+    }
+
+    private RunReport run(Engine engine, Workspace workspace, RunRequest request) {
+        var progress = new Progress();
+        Engine.Outcome outcome = ProgressBar.showWhile(
+                console(), request.job(), progress, () -> engine.run(workspace, request, progress));
+        RunReport report = outcome.report();
+        report.warnings().forEach(console()::warn);
+        if (!json && (outcome.problem().isEmpty() || !report.windows().equals(WindowCounts.NONE))) {
+            console().say(RunText.summary(report));
+        }
+        outcome.problem().ifPresent(problem -> console().report(request.job(), problem, verbose));
+        return report;
+    }
+}

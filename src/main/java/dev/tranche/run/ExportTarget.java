@@ -1,0 +1,77 @@
+package dev.tranche.run;
+
+import dev.tranche.config.Output;
+import dev.tranche.config.StoreConfig;
+import dev.tranche.database.Catalog;
+import dev.tranche.database.Databases;
+import dev.tranche.database.DbColumn;
+import dev.tranche.database.Session;
+import dev.tranche.format.Formats;
+import dev.tranche.plan.ColumnContract;
+import dev.tranche.plan.Mapping;
+import dev.tranche.plan.Target;
+import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
+import dev.tranche.store.PublishedFolder;
+import dev.tranche.store.Store;
+import dev.tranche.store.Stores;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Optional;
+import org.apache.camel.CamelContext;
+
+/**
+ * An output's folder and consumer as they are found, before the run reserves its connections.
+ *
+ * @param needsHexPrefix whether the consumer has binary columns that it would misread without {@code \x}
+ */
+public record ExportTarget(Output output, PublishedFolder folder, Optional<Wanted> consumer, boolean needsHexPrefix) {
+    /** An ordered column list, and whose it is. */
+    public record Wanted(String label, List<Target> columns) {}
+
+    static List<ExportTarget> survey(Run run, CamelContext camel) {
+        var stores = new HashMap<StoreConfig, Store>();
+        run.onClose(() -> stores.values().forEach(Store::close));
+        return run.job().outputs().stream()
+                .map(output -> {
+                    Store store = stores.computeIfAbsent(output.store(), config -> Stores.open(config, camel));
+                    return of(
+                            output,
+                            PublishedFolder.read(store, output),
+                            run.workspace().databases());
+                })
+                .toList();
+    }
+
+    private static ExportTarget of(Output output, PublishedFolder folder, Databases databases) {
+        if (output.consumer() instanceof Output.ConsumerTable table) {
+            try (Session session = databases.open(table.connection())) {
+                var catalog = new Catalog(session);
+                List<Column> columns = DbColumn.plain(catalog.columns(catalog.require(table.table())));
+                boolean binary =
+                        columns.stream().anyMatch(column -> column.type().kind() == ColumnType.Kind.BINARY);
+                var wanted = new Wanted(
+                        "the consumer " + table.table(),
+                        columns.stream().map(Target::of).toList());
+                return new ExportTarget(
+                        output,
+                        folder,
+                        Optional.of(wanted),
+                        binary && session.dialect().needsHexPrefix());
+            }
+        }
+        Optional<Wanted> listed = output.consumer() instanceof Output.ConsumerColumns given
+                ? Optional.of(new Wanted(
+                        "the consumer of " + output,
+                        given.names().stream().map(Target::named).toList()))
+                : Optional.empty();
+        return new ExportTarget(output, folder, listed, false);
+    }
+
+    ExportOutput fit(ColumnContract contract, Optional<Wanted> wanted) {
+        List<Mapping> mappings = wanted.map(list -> contract.fit(list.columns(), list.label()))
+                .orElseGet(() -> contract.inSourceOrder(output.toString()));
+        return new ExportOutput(
+                this, Formats.of(output.format(), needsHexPrefix), mappings, contract.leftOut(mappings));
+    }
+}

@@ -1,0 +1,75 @@
+package dev.tranche.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tranche.ledger.WindowResult;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A load under way. Each try starts from nothing, since a failed one has changed nothing. */
+public final class Load {
+    private final Run run;
+    private final DeadLetterSteps deadLetters;
+
+    /** Identifies the run's receipt, across its tries. */
+    private final String token = UUID.randomUUID().toString();
+
+    private @Nullable LoadAttempt attempt;
+    private List<WindowResult> sentToCommit = List.of();
+    private boolean committed;
+
+    /** One message of the split. */
+    public record Part(Load load, Slice slice) {}
+
+    Load(Run run, DeadLetterSteps deadLetters) {
+        this.run = run;
+        this.deadLetters = deadLetters;
+        run.onClose(this::end);
+    }
+
+    List<Part> begin() {
+        if (attempt != null) {
+            attempt.close();
+        }
+        LoadAttempt next = new LoadAttempt(run, deadLetters);
+        attempt = next;
+        committed = !next.begin(token);
+        return committed
+                ? List.of()
+                : next.prepare(token).stream()
+                        .map(slice -> new Part(this, slice))
+                        .toList();
+    }
+
+    void write(Slice slice) {
+        requireNonNull(attempt).load(slice);
+    }
+
+    void commit() {
+        LoadAttempt current = requireNonNull(attempt);
+        if (!committed) {
+            boolean changes = current.finish(token);
+            sentToCommit = current.results();
+            if (changes) {
+                current.commit();
+            } else {
+                run.skipAfterStatements();
+            }
+            committed = true;
+        }
+    }
+
+    private void end() {
+        try (LoadAttempt last = attempt) {
+            if (committed) {
+                sentToCommit.forEach(result -> run.record(result, result.rows()));
+            } else if (last != null) {
+                last.results().stream()
+                        .map(WindowResult::rolledBack)
+                        .forEach(result -> run.record(result, result.rows()));
+                last.rollBack();
+            }
+        }
+    }
+}
