@@ -1,14 +1,11 @@
--- The body of a temporary function. It writes the staged rows at the positions in tranche_order, in stretches that
--- end where tranche_ends says. A stretch that fails is tried in smaller ones, down to the row at fault.
+-- The body of a temporary function. It writes the staged rows, in order, in stretches that end where tranche_ends
+-- says. A stretch that fails is tried in smaller ones, down to the row at fault, whose rank is returned.
 #variable_conflict use_column
 DECLARE
-  -- Every row has its match. FULL only keeps the planner, which expects ten rows, from a nested loop.
-  tranche_places tid[] := ARRAY(
-    SELECT staged.ctid FROM unnest(tranche_order) WITH ORDINALITY wanted(place, nth)
-      FULL JOIN {stage} staged ON staged.tranche_position = wanted.place ORDER BY wanted.nth);
+  tranche_places tid[] := ARRAY(SELECT ctid FROM {stage} ORDER BY tranche_position);
   tranche_stretch tid[];
   tranche_done int := 0;
-  tranche_most int := cardinality(tranche_order);
+  tranche_most int := cardinality(tranche_places);
   tranche_end int;
   tranche_size int;
   tranche_count int;
@@ -18,7 +15,9 @@ BEGIN
   FOREACH tranche_end IN ARRAY tranche_ends LOOP
     WHILE tranche_done < tranche_end LOOP
       tranche_size := least(tranche_most, tranche_end - tranche_done);
-      tranche_stretch := tranche_places[tranche_done + 1 : tranche_done + tranche_size];
+      -- A slice copies the whole array first.
+      tranche_stretch := CASE tranche_size WHEN 1 THEN ARRAY[tranche_places[tranche_done + 1]]
+        ELSE tranche_places[tranche_done + 1 : tranche_done + tranche_size] END;
       tranche_written := 0;
       BEGIN
         {write}
@@ -37,7 +36,7 @@ BEGIN
             tranche_detail = PG_EXCEPTION_DETAIL, tranche_object = CONSTRAINT_NAME, tranche_column = COLUMN_NAME;
           tranche_object := coalesce(nullif(tranche_object, ''), tranche_column);
           tranche_done := tranche_done + 1;
-          tranche_refused := tranche_order[tranche_done];
+          tranche_refused := tranche_done;
           RETURN NEXT;
         END IF;
       END;

@@ -194,6 +194,11 @@ public interface Dialect extends Storage {
         connection.releaseSavepoint(savepoint);
     }
 
+    /** An insert that takes one array of texts for each column, where that is much faster than a batch. */
+    default Optional<String> insertFromArrays(Session session, TableName table, List<DbColumn> columns) {
+        return Optional.empty();
+    }
+
     /** What gives an existing column another type. */
     default String alterType(String table, String column, String type) {
         return "ALTER TABLE " + table + " ALTER COLUMN " + column + " SET DATA TYPE " + type;

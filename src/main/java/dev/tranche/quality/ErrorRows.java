@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -52,9 +53,28 @@ public final class ErrorRows {
         List<ErrorColumn> controls = List.of(ErrorColumn.values());
         Session session = table.session();
         List<String> names = DbColumn.names(columns(table, controls, rejects));
+        Optional<String> fromArrays =
+                session.dialect().insertFromArrays(session, table.name(), columns(table, controls, rejects));
+        if (fromArrays.isPresent()) {
+            return new Batched(
+                    session.connection(), fromArrays.get(), List.of(asArrays(rows(table, controls, rejects, detail))));
+        }
         String sql = table.sql("INSERT INTO {table} (") + session.list(names, "%s", ", ") + ") VALUES ("
                 + session.list(names, "?", ", ") + ")";
         return new Batched(session.connection(), sql, rows(table, controls, rejects, detail));
+    }
+
+    private static List<@Nullable Object> asArrays(List<List<@Nullable Object>> rows) {
+        var arrays = new ArrayList<@Nullable Object>();
+        for (int column = 0; column < rows.get(0).size(); column++) {
+            var texts = new @Nullable String[rows.size()];
+            for (int row = 0; row < texts.length; row++) {
+                Object value = rows.get(row).get(column);
+                texts[row] = value == null ? null : value.toString();
+            }
+            arrays.add(texts);
+        }
+        return arrays;
     }
 
     /** A replayed row that fails again stays one open row, with its new values and reason. Its origin is its id. */

@@ -30,7 +30,7 @@ final class CopyEncoder {
      *
      * @param numbered whether each row starts with its position in the batch
      */
-    long copy(Session session, String into, Batch rows, int from, int to, boolean numbered) throws SQLException {
+    long copy(Session session, String into, Batch rows, int[] positions, boolean numbered) throws SQLException {
         CopyIn copy = session.connection()
                 .unwrap(PGConnection.class)
                 .getCopyAPI()
@@ -39,7 +39,7 @@ final class CopyEncoder {
             ColumnVector[] columns = rows.columns().toArray(ColumnVector[]::new);
             out.clear(4 * SEND_BYTES);
             out.put(HEADER);
-            for (int row = from; row < to; row++) {
+            for (int row : positions) {
                 putRow(columns, row, numbered);
                 if (out.size() >= SEND_BYTES) {
                     copy.writeToCopy(out.array(), 0, out.size());

@@ -1,6 +1,7 @@
 package dev.tranche.database.postgres;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.TableName;
@@ -48,7 +49,7 @@ public final class PostgresDialect implements Dialect {
         properties.putIfAbsent("loginTimeout", "30");
         properties.putIfAbsent("socketTimeout", Long.toString(silence.toSeconds()));
         properties.putIfAbsent("tcpKeepAlive", "true");
-        properties.putIfAbsent("reWriteBatchedInserts", "true");
+
         return driver.connect(config.url(), properties);
     }
 
@@ -212,5 +213,16 @@ public final class PostgresDialect implements Dialect {
                 object.isEmpty() ? table.name() : object,
                 summary,
                 detail.isEmpty() ? message : message + ". " + detail);
+    }
+
+    @Override
+    public Optional<String> insertFromArrays(Session session, TableName table, List<DbColumn> columns) {
+        // Texts keep their own type here, since a cast would cut one that is too long.
+        return Optional.of("INSERT INTO " + session.quote(table) + " ("
+                + session.list(DbColumn.names(columns), "%s", ", ") + ") SELECT "
+                + columns.stream()
+                        .map(column ->
+                                "unnest(?::text[])" + (column.type().isTextual() ? "" : "::" + typeName(column.type())))
+                        .collect(joining(", ")));
     }
 }

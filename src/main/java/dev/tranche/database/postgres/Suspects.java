@@ -7,17 +7,20 @@ import dev.tranche.database.Refusals;
 import dev.tranche.database.Session;
 import dev.tranche.database.Sql;
 import dev.tranche.database.TableWriter;
+import dev.tranche.row.Batch;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds, with set-based SQL, the staged rows that the target will probably refuse. It only saves time: a suspect still
@@ -25,15 +28,20 @@ import java.util.stream.Stream;
  */
 final class Suspects {
     private final Session session;
-    private final Stage stage;
-    private final List<String> queries = new ArrayList<>();
-    private final Optional<String> repeatedMergeKeys;
+    private final TableWriter.Spec spec;
+    private final PostgresTarget target;
+    private final CopyEncoder encoder;
+    private final List<Function<Stage, String>> queries = new ArrayList<>();
+    private final Set<String> columnsNeeded = new HashSet<>();
     private boolean orderMatters;
+    private @Nullable Stage stage;
 
-    Suspects(Session session, TableWriter.Spec spec, PostgresTarget target, Stage stage) {
+    Suspects(Session session, TableWriter.Spec spec, PostgresTarget target, CopyEncoder encoder) {
         this.session = session;
-        this.stage = stage;
-        repeatedMergeKeys = spec.merges() ? Optional.of(repeats(spec.key())) : Optional.empty();
+        this.spec = spec;
+        this.target = target;
+        this.encoder = encoder;
+        columnsNeeded.addAll(spec.key());
         orderMatters = target.hasTriggers() || !target.plainTable();
         for (PostgresTarget.Constraint constraint : target.constraints()) {
             if (constraint.kind().equals("x") || !DbColumn.names(spec.columns()).containsAll(constraint.columns())) {
@@ -45,7 +53,7 @@ final class Suspects {
             } else if (constraint.kind().equals("f")) {
                 queries.add(orphans(constraint));
             } else {
-                addUnique(constraint.columns(), spec);
+                addUnique(constraint.columns());
             }
         }
     }
@@ -55,7 +63,7 @@ final class Suspects {
         return orderMatters;
     }
 
-    private void addUnique(List<String> columns, TableWriter.Spec spec) {
+    private void addUnique(List<String> columns) {
         boolean isKey = Set.copyOf(columns).equals(Set.copyOf(spec.key()));
         if (!(isKey && spec.merges())) {
             queries.add(repeats(columns));
@@ -74,8 +82,9 @@ final class Suspects {
         }
     }
 
-    private String where(List<String> columns, String condition) {
-        return "SELECT tranche_position FROM " + stage.typed(columns, "") + " WHERE " + condition;
+    private Function<Stage, String> where(List<String> columns, String condition) {
+        columnsNeeded.addAll(columns);
+        return staged -> "SELECT tranche_position FROM " + staged.typed(columns, "") + " WHERE " + condition;
     }
 
     private String present(List<String> columns) {
@@ -83,13 +92,14 @@ final class Suspects {
     }
 
     /** Every row but the first with each value. */
-    private String repeats(List<String> columns) {
-        return "SELECT tranche_position FROM (SELECT tranche_position, row_number() OVER (PARTITION BY "
+    private Function<Stage, String> repeats(List<String> columns) {
+        columnsNeeded.addAll(columns);
+        return staged -> "SELECT tranche_position FROM (SELECT tranche_position, row_number() OVER (PARTITION BY "
                 + session.list(columns, "%s", ", ") + " ORDER BY tranche_position) AS nth FROM "
-                + stage.typed(columns, "") + " WHERE " + present(columns) + ") numbered WHERE nth > 1";
+                + staged.typed(columns, "") + " WHERE " + present(columns) + ") numbered WHERE nth > 1";
     }
 
-    private String orphans(PostgresTarget.Constraint key) {
+    private Function<Stage, String> orphans(PostgresTarget.Constraint key) {
         String matches = IntStream.range(0, key.columns().size())
                 .mapToObj(i -> "p." + session.quote(key.parentColumns().get(i)) + " = s."
                         + session.quote(key.columns().get(i)))
@@ -100,19 +110,29 @@ final class Suspects {
                         + " LIMIT 1) IS NULL");
     }
 
-    /** One statement cannot merge two rows with one key, so those must be found, or else every row goes alone. */
-    BitSet certain(int rows) throws SQLException {
+    /** The rows that are to be written alone. Unless {@code likelyToo}, only those that must be. */
+    BitSet among(Batch rows, boolean likelyToo) throws SQLException {
         var found = new BitSet();
-        if (repeatedMergeKeys.isPresent() && !collect(repeatedMergeKeys.get(), found)) {
-            found.set(0, rows);
+        if (!spec.merges() && (!likelyToo || queries.isEmpty())) {
+            return found;
+        }
+        List<DbColumn> columns = spec.columns().stream()
+                .filter(column -> columnsNeeded.contains(column.name()))
+                .toList();
+        if (stage == null) {
+            stage = new Stage(session, spec.table(), columns, target, encoder);
+        }
+        var narrow = new Batch(
+                columns.stream().map(spec.columns()::indexOf).map(rows::column).toList(), rows.size());
+        stage.fill(narrow, IntStream.range(0, rows.size()).toArray()).keySet().forEach(found::set);
+        // One statement cannot merge two rows with one key, so those must be found, or else every row goes alone.
+        if (spec.merges() && !collect(repeats(spec.key()).apply(stage), found)) {
+            found.set(0, rows.size());
+        }
+        for (Function<Stage, String> query : likelyToo ? queries : List.<Function<Stage, String>>of()) {
+            collect(query.apply(stage), found);
         }
         return found;
-    }
-
-    void addLikely(BitSet found) throws SQLException {
-        for (String query : queries) {
-            collect(query, found);
-        }
     }
 
     /** A query fails on a value that does not cast, or a parent that may not be read. */
