@@ -1,9 +1,10 @@
 CREATE TABLE tranche_runs (
-  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  id {serial key},
   job TEXT NOT NULL,
   status TEXT NOT NULL,
   started TEXT NOT NULL,
   finished TEXT,
+  triggered_by TEXT NOT NULL,
   overridden INTEGER NOT NULL,
   exit_code INTEGER,
   error TEXT,
@@ -32,4 +33,20 @@ CREATE TABLE tranche_windows (
   rows_rejected BIGINT NOT NULL,
   rows_reported BIGINT NOT NULL,
   PRIMARY KEY (run, detail)
+);
+
+CREATE TABLE tranche_window_states (
+  job TEXT NOT NULL,
+  name TEXT NOT NULL,
+  state TEXT NOT NULL,
+  rows_written BIGINT NOT NULL,
+  rows_rejected BIGINT NOT NULL,
+  run BIGINT NOT NULL,
+  PRIMARY KEY (job, name)
+);
+
+CREATE TABLE tranche_schedules (
+  job TEXT PRIMARY KEY,
+  schedule TEXT NOT NULL,
+  served_until TEXT NOT NULL
 );

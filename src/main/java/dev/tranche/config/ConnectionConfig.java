@@ -2,11 +2,9 @@ package dev.tranche.config;
 
 import dev.tranche.problem.Secrets;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +23,6 @@ public record ConnectionConfig(
     private static final Pattern SECRET_NAME = Pattern.compile("(?i).*(pass|pwd|secret|token|key).*");
     private static final Pattern SECRET_IN_URL = Pattern.compile(
             "(?i)(?:password|pwd|secret|token|key)\\w*=([^&;]+)|//[^/:@]*:([^@]+)@|:thin:[^/@]*/([^@]+)@");
-    private static final Pattern DURATION =
-            Pattern.compile("(?i)([1-9]\\d{0,5})\\s*(?:(s|sec|seconds?)?|(m|min|minutes?)|(h|hours?))");
 
     static Setting withKeys(Setting setting) {
         return setting.withKeys("url", "user", "password", "max-connections", "query-timeout", "properties");
@@ -57,25 +53,14 @@ public record ConnectionConfig(
                 setting.find("max-connections")
                         .map(most -> most.integer(1, 1000))
                         .orElse(8),
-                setting.find("query-timeout")
-                        .map(timeout -> timeout.parsed(ConnectionConfig::duration))
-                        .orElse(null));
+                setting.find("query-timeout").map(ConnectionConfig::timeout).orElse(null));
     }
 
-    private static Duration duration(String text) {
-        Matcher parts = DURATION.matcher(text.strip());
-        if (!parts.matches()) {
-            throw new IllegalArgumentException("`" + text + "` is not a duration such as 90s, 10m or 2h.");
+    private static Duration timeout(Setting setting) {
+        if (setting.duration().toDays() > 20) {
+            throw setting.wrong("this is longer than 20 days, the most that drivers can time.");
         }
-        ChronoUnit unit = parts.group(4) != null
-                ? ChronoUnit.HOURS
-                : parts.group(3) != null ? ChronoUnit.MINUTES : ChronoUnit.SECONDS;
-        Duration duration = Duration.of(Long.parseLong(parts.group(1)), unit);
-        if (duration.toDays() > 20) {
-            throw new IllegalArgumentException(
-                    "`" + text + "` is longer than 20 days, the most that drivers can time.");
-        }
-        return duration;
+        return setting.duration();
     }
 
     @Override

@@ -26,7 +26,9 @@ public record Job(
         List<Rule> rules,
         ErrorsConfig errors,
         int parallel,
-        boolean allowEmpty) {
+        boolean allowEmpty,
+        @Nullable Schedule schedule,
+        List<Notification> notifications) {
 
     /** A statement to run before or after the rows move. On a load's own connection, it is part of its transaction. */
     public record Hook(ConnectionConfig connection, UserSql sql) {}

@@ -1,6 +1,7 @@
 package dev.tranche.config;
 
 import dev.tranche.row.WindowUnit;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -12,15 +13,20 @@ final class JobReader {
 
     private final Project project;
     private final String name;
+    private final String file;
+    private final String member;
     private final Setting job;
 
-    JobReader(Project project, String name, Setting job) {
+    /** {@code member} is what {@code *} matched, for a job of a family. */
+    JobReader(Project project, String name, String file, String member, Setting job) {
+        this.file = file;
+        this.member = member;
         this.project = project;
         this.name = name;
         this.job = job;
     }
 
-    Job read() {
+    static Setting withKeys(Setting job) {
         job.withKeys(
                 "source",
                 "window",
@@ -34,12 +40,21 @@ final class JobReader {
                 "errors",
                 "parallel",
                 "time-zone",
-                "allow-empty");
+                "allow-empty",
+                "schedule",
+                "notify");
+        job.get("source").withKeys("connection", "table", "tables", "except", "query", "where", "files", "csv");
+        return job;
+    }
+
+    Job read() {
+        withKeys(job);
+        ZoneId zone = job.find("time-zone").map(Project::zone).orElseGet(project::zone);
         Source source = source(job.get("source"));
         LoadConfig load = load().orElse(null);
         return new Job(
                 name,
-                job.find("time-zone").map(Project::zone).orElseGet(project::zone),
+                zone,
                 source,
                 job.find("window").map(window -> window(window, source, load)).orElse(null),
                 job.findOrEmpty("columns").entries().entrySet().stream()
@@ -56,7 +71,11 @@ final class JobReader {
                 job.find("parallel")
                         .map(parallel -> parallel.integer(1, MOST_PARALLEL))
                         .orElse(Math.min(4, Runtime.getRuntime().availableProcessors())),
-                job.flag("allow-empty", false));
+                job.flag("allow-empty", false),
+                job.find("schedule")
+                        .map(cron -> cron.parsed(text -> Schedule.parse(text, zone)))
+                        .orElse(null),
+                job.items("notify").stream().map(Notification::read).toList());
     }
 
     Optional<LoadConfig> load() {
@@ -67,8 +86,10 @@ final class JobReader {
     }
 
     private Source source(Setting source) {
-        source.withKeys("connection", "table", "query", "where", "files", "csv");
-        String kind = source.oneOf("table", "query", "files");
+        String kind = source.oneOf("table", "tables", "query", "files");
+        if (!kind.equals("tables")) {
+            refuse(source, "except", "this goes with `tables`.");
+        }
         for (String key : kind.equals("files") ? List.of("connection", "where") : List.of("csv")) {
             refuse(source, key, "this does not go with `" + kind + "`.");
         }
@@ -77,10 +98,24 @@ final class JobReader {
         }
         return new Source.Database(
                 project.connection(source.get("connection")),
-                kind.equals("table")
-                        ? new Source.Table(source.get("table").parsed(TableName::parse))
-                        : new Source.Query(filter(source.get("query"))),
+                kind.equals("query") ? new Source.Query(filter(source.get("query"))) : new Source.Table(table(source)),
                 source.find("where").map(this::filter).orElse(null));
+    }
+
+    private TableName table(Setting source) {
+        if (source.find("tables").isEmpty()) {
+            return source.get("table").parsed(TableName::parse);
+        }
+        TableFamily family = TableFamily.read(file, source, project);
+        TableName table = family.tableOf(member);
+        if (!family.jobFor(table.name()).equals(Optional.of(name))) {
+            throw source.get("tables")
+                    .wrong(
+                            member.isEmpty()
+                                    ? "this file is many jobs; name one, as " + file + ".NAME."
+                                    : "job " + name + " is not among these tables.");
+        }
+        return table;
     }
 
     private static void refuse(Setting section, String key, String why) {

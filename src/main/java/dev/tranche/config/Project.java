@@ -3,26 +3,18 @@ package dev.tranche.config;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.problem.ConfigException;
-import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.Secrets;
 import dev.tranche.problem.Suggestions;
-import dev.tranche.row.Names;
-import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * A project folder and its {@code config/tranche.yaml}.
@@ -32,7 +24,6 @@ import java.util.regex.Pattern;
  */
 public final class Project {
     private static final String MAIN_FILE = "config/tranche.yaml";
-    private static final Pattern JOB_FILE = Pattern.compile("([^.].*)\\.ya?ml");
 
     private final Path folder;
     private final Environment environment;
@@ -48,8 +39,8 @@ public final class Project {
             throw new ConfigException("There is no " + MAIN_FILE + " in " + this.folder
                     + ". Name the project with --project DIR; `tranche demo` builds a sample.");
         }
-        root = YamlFile.read(this.folder.resolve(MAIN_FILE), MAIN_FILE, environment)
-                .withKeys("time-zone", "connections", "stores", "parameters", "parameter-table");
+        root = YamlFile.read(this.folder.resolve(MAIN_FILE), MAIN_FILE, environment::expand, environment.secrets())
+                .withKeys("time-zone", "connections", "stores", "parameters", "parameter-table", "ledger", "server");
         connections = section("connections");
         stores = section("stores");
         parameters = section("parameters");
@@ -57,6 +48,8 @@ public final class Project {
         stores.values().forEach(StoreReader::withKeys);
         parameters.forEach(this::checkParameter);
         root.find("parameter-table").ifPresent(table -> table.withKeys("connection", "table"));
+        root.findOrEmpty("ledger").withKeys("connection", "keep");
+        ServerConfig.withKeys(root.findOrEmpty("server"));
     }
 
     private Map<String, Setting> section(String key) {
@@ -126,66 +119,32 @@ public final class Project {
                         .orElse(new TableName(null, "REMOTE_PARAM_DATES")));
     }
 
-    /** The jobs whose names fit a pattern, in which {@code *} is any text and {@code ?} one character. */
-    public List<String> jobsMatching(String pattern) {
-        return jobFiles().keySet().stream()
-                .filter(Names.wildcard(pattern).asMatchPredicate())
-                .toList();
+    public ServerConfig server() {
+        return ServerConfig.read(root.findOrEmpty("server"));
+    }
+
+    /** Empty where the ledger is the project's own file. */
+    public Optional<ConnectionConfig> ledgerConnection() {
+        return root.findOrEmpty("ledger").find("connection").map(name -> {
+            ConnectionConfig connection = connection(name);
+            if (!connection.url().startsWith("jdbc:postgresql:")) {
+                throw name.wrong("a shared ledger needs PostgreSQL.");
+            }
+            return connection;
+        });
+    }
+
+    /** How long the server keeps the history of runs. */
+    public Duration ledgerKeep() {
+        return root.findOrEmpty("ledger").find("keep").map(Setting::duration).orElse(Duration.ofDays(90));
+    }
+
+    public JobFiles jobFiles() {
+        return new JobFiles(this, environment);
     }
 
     public Job job(String name) {
-        return reader(name).read();
-    }
-
-    /** What the other jobs load. One that cannot be read cannot run either, so it is passed over. */
-    public Map<String, LoadConfig> loadsOtherThan(String job) {
-        var loads = new TreeMap<String, LoadConfig>();
-        for (String other : jobFiles().keySet()) {
-            try {
-                reader(other).load().filter(load -> !other.equals(job)).ifPresent(load -> loads.put(other, load));
-            } catch (ConfigException unreadable) {
-                // Its own run will say why.
-            }
-        }
-        return loads;
-    }
-
-    private JobReader reader(String name) {
-        Path file = requireJob(name);
-        return new JobReader(this, name, YamlFile.read(file, "config/jobs/" + file.getFileName(), environment));
-    }
-
-    /** The job's file. A name that passes is safe as a file's name and in a URI. */
-    public Path requireJob(String name) {
-        Map<String, Path> files = jobFiles();
-        Path file = files.get(name);
-        if (file == null) {
-            throw new ConfigException(
-                    "There is no job `" + name + "` in config/jobs." + Suggestions.didYouMean(name, files.keySet()));
-        }
-        if (!name.matches("\\w[\\w.-]{0,99}")) {
-            throw new ConfigException("config/jobs/" + file.getFileName()
-                    + ": a job's name has up to 100 letters, digits, `_`, `-` and `.`.");
-        }
-        return file;
-    }
-
-    private Map<String, Path> jobFiles() {
-        var jobs = new TreeMap<String, Path>();
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder.resolve("config/jobs"))) {
-            for (Path file : files) {
-                Matcher name = JOB_FILE.matcher(file.getFileName().toString());
-                if (name.matches() && jobs.put(name.group(1), file) != null) {
-                    throw new ConfigException(
-                            "config/jobs has both a .yaml and a .yml file for job " + name.group(1) + ".");
-                }
-            }
-            return jobs;
-        } catch (NoSuchFileException e) {
-            return jobs;
-        } catch (IOException e) {
-            throw OperationFailedException.cannot("list config/jobs", e);
-        }
+        return jobFiles().job(name);
     }
 
     ConnectionConfig connection(Setting name) {

@@ -1,7 +1,12 @@
 package dev.tranche.config;
 
 import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.Secrets;
 import dev.tranche.problem.Suggestions;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -9,6 +14,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.common.FlowStyle;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
@@ -20,22 +28,26 @@ import org.snakeyaml.engine.v2.nodes.Tag;
 
 /** One value in a YAML file. Whatever is wrong with it is reported with its file, line and key. */
 final class Setting {
-    private final String file;
+    /** {@code expand} fills in variables and the like. */
+    record Origin(String file, UnaryOperator<String> expand, Secrets secrets) {}
+
+    private static final Pattern DURATION =
+            Pattern.compile("(?i)([1-9]\\d{0,5})\\s*(?:(s|sec|seconds?)?|(m|min|minutes?)|(h|hours?)|(d|days?))");
+
+    private final Origin origin;
     private final String path;
     private final int line;
     private final Node node;
-    private final Environment environment;
 
-    Setting(String file, Node root, Environment environment) {
-        this(file, "", lineOf(root), root, environment);
+    Setting(Origin origin, Node root) {
+        this(origin, "", lineOf(root), root);
     }
 
-    private Setting(String file, String path, int line, Node node, Environment environment) {
-        this.file = file;
+    private Setting(Origin origin, String path, int line, Node node) {
+        this.origin = origin;
         this.path = path;
         this.line = line;
         this.node = node;
-        this.environment = environment;
     }
 
     private static int lineOf(Node node) {
@@ -43,7 +55,7 @@ final class Setting {
     }
 
     ConfigException wrong(String problem) {
-        return new ConfigException(file + ":" + line + ": " + (path.isEmpty() ? "" : path + ": ") + problem);
+        return new ConfigException(origin.file() + ":" + line + ": " + (path.isEmpty() ? "" : path + ": ") + problem);
     }
 
     boolean isMapping() {
@@ -69,7 +81,7 @@ final class Setting {
                 throw wrong("a key must be plain text.");
             }
             String childPath = path.isEmpty() ? key.getValue() : path + "." + key.getValue();
-            var child = new Setting(file, childPath, lineOf(key), entry.getValueNode(), environment);
+            var child = new Setting(origin, childPath, lineOf(key), entry.getValueNode());
             if (entries.put(key.getValue(), child) != null) {
                 throw child.wrong("this key is given twice.");
             }
@@ -83,7 +95,7 @@ final class Setting {
             if (!keys.contains(key)) {
                 // In `{password:hunter2}` the missing space makes the secret part of the key.
                 String shown = key.replaceAll("[:=].*", ":...");
-                throw new Setting(file, path, value.line, node, environment)
+                throw new Setting(origin, path, value.line, node)
                         .wrong("unknown key `" + shown + "`." + Suggestions.didYouMean(key, keys) + " Valid here: "
                                 + String.join(", ", keys) + ".");
             }
@@ -102,8 +114,7 @@ final class Setting {
     /** A section that may be left out, in which case all its keys are. */
     Setting findOrEmpty(String key) {
         return find(key)
-                .orElseGet(() -> new Setting(
-                        file, path, line, new MappingNode(Tag.MAP, List.of(), FlowStyle.AUTO), environment));
+                .orElseGet(() -> new Setting(origin, path, line, new MappingNode(Tag.MAP, List.of(), FlowStyle.AUTO)));
     }
 
     Setting get(String key) {
@@ -124,7 +135,7 @@ final class Setting {
     List<Setting> items() {
         return node instanceof SequenceNode sequence
                 ? sequence.getValue().stream()
-                        .map(item -> new Setting(file, path, lineOf(item), item, environment))
+                        .map(item -> new Setting(origin, path, lineOf(item), item))
                         .toList()
                 : List.of(this);
     }
@@ -142,7 +153,7 @@ final class Setting {
     }
 
     String secret() {
-        return environment.secrets().remember(text());
+        return origin.secrets().remember(text());
     }
 
     /** The parser's {@link IllegalArgumentException} says what is wrong. */
@@ -151,7 +162,7 @@ final class Setting {
             throw wrong("expected a single value here.");
         }
         try {
-            return parser.apply(environment.expand(scalar.getValue()));
+            return parser.apply(origin.expand().apply(scalar.getValue()));
         } catch (IllegalArgumentException e) {
             throw wrong(String.valueOf(e.getMessage()));
         }
@@ -163,6 +174,33 @@ final class Setting {
             throw wrong("`" + text + "` is not a whole number from " + least + " to " + most + ".");
         }
         return Integer.parseInt(text);
+    }
+
+    Duration duration() {
+        Matcher parts = DURATION.matcher(text().strip());
+        if (!parts.matches()) {
+            throw wrong("`" + text() + "` is not a duration such as 90s, 10m, 2h or 30d.");
+        }
+        ChronoUnit unit = parts.group(5) != null
+                ? ChronoUnit.DAYS
+                : parts.group(4) != null
+                        ? ChronoUnit.HOURS
+                        : parts.group(3) != null ? ChronoUnit.MINUTES : ChronoUnit.SECONDS;
+        return Duration.of(Long.parseLong(parts.group(1)), unit);
+    }
+
+    /** The message does not show the address, which may be a secret. */
+    URI httpAddress() {
+        ConfigException wrong = wrong("expected an address such as https://host:9000, with no user or password in it.");
+        try {
+            var address = new URI(text());
+            if (text().matches("https?://.*") && address.getHost() != null && address.getUserInfo() == null) {
+                return address;
+            }
+        } catch (URISyntaxException malformed) {
+            // Its message quotes the address.
+        }
+        throw wrong;
     }
 
     boolean flag(String key, boolean otherwise) {

@@ -2,6 +2,7 @@ package dev.tranche.config;
 
 import dev.tranche.row.Names;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 public sealed interface Source {
@@ -12,6 +13,14 @@ public sealed interface Source {
 
     /** {@code pattern} may have {@code *} and {@code ?} in its last part. */
     record FilePattern(String pattern, CsvInput csv) implements Source {
+        private static final Pattern UNFINISHED =
+                Pattern.compile("(?is)(\\.|~\\$).*|.*(\\.(part|partial|tmp|crdownload|filepart)|~)");
+
+        /** Names that editors and transfer programs give to files while they write them. */
+        public static boolean isUnfinished(String fileName) {
+            return UNFINISHED.matcher(fileName).matches();
+        }
+
         /** In any letter case: VENDOR.CSV is the same kind of file as vendor.csv. */
         public boolean matches(String fileName) {
             String name = pattern.substring(pattern.lastIndexOf('/') + 1);

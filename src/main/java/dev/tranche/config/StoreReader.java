@@ -1,7 +1,6 @@
 package dev.tranche.config;
 
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -50,7 +49,7 @@ final class StoreReader {
                     key(setting.get("secret-key")),
                     setting.find("session-token").map(Setting::secret).orElse(null));
         }
-        URI endpoint = setting.find("endpoint").map(StoreReader::endpoint).orElse(null);
+        URI endpoint = setting.find("endpoint").map(Setting::httpAddress).orElse(null);
         // Compatible stores mostly ignore the region; AWS does not.
         String region = endpoint != null && setting.find("region").isEmpty()
                 ? "us-east-1"
@@ -66,20 +65,5 @@ final class StoreReader {
             throw setting.wrong("this is empty.");
         }
         return setting.secret();
-    }
-
-    private static URI endpoint(Setting setting) {
-        String expected = "expected an address such as https://storage.example.com:9000, with no user or password.";
-        try {
-            URI endpoint = new URI(setting.text());
-            if (!setting.text().matches("https?://.*")
-                    || endpoint.getHost() == null
-                    || endpoint.getUserInfo() != null) {
-                throw setting.wrong(expected);
-            }
-            return endpoint;
-        } catch (URISyntaxException e) {
-            throw setting.wrong(expected);
-        }
     }
 }

@@ -2,10 +2,13 @@ package dev.tranche.config;
 
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.OperationFailedException;
+import dev.tranche.problem.Secrets;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
@@ -25,17 +28,26 @@ final class YamlFile {
 
     private YamlFile() {}
 
-    static Setting read(Path file, String shownAs, Environment environment) {
+    static Setting read(Path file, String shownAs, UnaryOperator<String> expand, Secrets secrets) {
         try {
             if (Files.size(file) > MOST_BYTES) {
                 throw new ConfigException(shownAs + " is larger than 1 MiB, the limit for a configuration file.");
             }
-            String text = Files.readString(file);
+            return parse(Files.readString(file), shownAs, expand, secrets)
+                    .orElseThrow(() -> new ConfigException(shownAs + " is empty."));
+        } catch (CharacterCodingException e) {
+            throw new ConfigException(shownAs + " is not UTF-8 text. Save it as UTF-8.", e);
+        } catch (IOException e) {
+            throw OperationFailedException.cannot("read " + shownAs, e);
+        }
+    }
+
+    static Optional<Setting> parse(String text, String shownAs, UnaryOperator<String> expand, Secrets secrets) {
+        try {
             refuseDeepNesting(text, shownAs);
             return new Compose(SETTINGS)
                     .composeString(text)
-                    .map(root -> new Setting(shownAs, root, environment))
-                    .orElseThrow(() -> new ConfigException(shownAs + " is empty."));
+                    .map(root -> new Setting(new Setting.Origin(shownAs, expand, secrets), root));
         } catch (MarkedYamlEngineException e) {
             // The parser's own message quotes the line, which may hold a password, and so may the name of an alias.
             String line =
@@ -46,10 +58,6 @@ final class YamlFile {
                             + ". Indent with spaces, and put quotes round values that hold ${...}, a colon or a leading * or &.");
         } catch (YamlEngineException e) {
             throw new ConfigException(shownAs + ": not valid YAML: " + e.getMessage());
-        } catch (CharacterCodingException e) {
-            throw new ConfigException(shownAs + " is not UTF-8 text. Save it as UTF-8.", e);
-        } catch (IOException e) {
-            throw OperationFailedException.cannot("read " + shownAs, e);
         }
     }
 

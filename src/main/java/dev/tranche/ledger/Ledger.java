@@ -7,11 +7,9 @@ import dev.tranche.config.Json;
 import dev.tranche.config.Project;
 import dev.tranche.config.TableLocation;
 import dev.tranche.database.Databases;
-import dev.tranche.database.Session;
-import dev.tranche.problem.OperationFailedException;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.JobRunningException;
+import dev.tranche.row.Window;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -19,131 +17,151 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The history of runs, in {@code var/ledger.db}. */
+/** The history of runs. */
 public final class Ledger implements AutoCloseable {
     private static final String ROW_COUNTS = "rows_read, rows_written, rows_rejected, rows_reported";
 
-    private final Path folder;
-    private final ConnectionConfig connection;
-    private final Session session;
+    private final LedgerDatabase database;
 
     /** Unless {@code create} is set, a project with no ledger gets an empty one in memory, and nothing is written. */
     public Ledger(Project project, Databases databases, boolean create) {
-        folder = project.folder().resolve("var");
-        Path file = folder.resolve("ledger.db");
-        try {
-            if (create) {
-                Files.createDirectories(folder);
-            }
-        } catch (IOException e) {
-            throw OperationFailedException.cannot("create " + folder, e);
-        }
-        String url = create || Files.exists(file)
-                ? file.toUri().toString()
-                : "file:" + UUID.randomUUID() + "?mode=memory&cache=shared";
-        connection = new ConnectionConfig(
-                "var/ledger.db",
-                "jdbc:sqlite:" + url,
-                Map.of(
-                        "busy_timeout",
-                        "60000",
-                        "journal_mode",
-                        "WAL",
-                        "synchronous",
-                        "NORMAL",
-                        "transaction_mode",
-                        "IMMEDIATE"),
-                Integer.MAX_VALUE,
-                null);
-        session = databases.open(connection);
-        try {
-            session.run("open the ledger", () -> Migrations.apply(session));
-        } catch (RuntimeException e) {
-            session.close();
-            throw e;
-        }
+        database = new LedgerDatabase(project, databases, create);
+    }
+
+    /** Otherwise it is opened by its first use. */
+    public void open() {
+        database.call("open the ledger", session -> true);
     }
 
     /** The connection that holds a table: its own, or else the ledger's. */
     public ConnectionConfig connectionOf(TableLocation table) {
-        return table.connection() == null ? connection : table.connection();
+        return table.connection() == null ? database.connection() : table.connection();
     }
 
     public JobLock lock(String job) {
-        return JobLock.acquire(folder.resolve("locks"), job);
+        return database.lock(job);
+    }
+
+    /** Two servers on one folder would both take its dropped files. */
+    public JobLock lockForServing() {
+        try {
+            return database.localLock(".serve");
+        } catch (JobRunningException e) {
+            throw new ConfigException("Another `tranche serve` is running on this project.", e);
+        }
+    }
+
+    public Firings firings() {
+        return new Firings(database);
     }
 
     /** The caller holds the job's lock, so a run of it that is still marked as running has died. */
-    public synchronized long begin(String job, Instant started, boolean overridden) {
-        return session.call("record the run", () -> {
-            session.update(
-                    "UPDATE tranche_runs SET status = ?, exit_code = 1, error = ? WHERE job = ? AND status = ?",
-                    RunReport.FAILED,
-                    "The run was interrupted.",
-                    job,
-                    RunReport.RUNNING);
-            return session.query(
-                            "INSERT INTO tranche_runs (job, status, started, overridden) VALUES (?, ?, ?, ?) RETURNING id",
-                            row -> row.getLong(1),
-                            job,
-                            RunReport.RUNNING,
-                            started.toString(),
-                            overridden ? 1 : 0)
-                    .get(0);
-        });
+    public long begin(String job, Instant started, String trigger, boolean overridden) {
+        database.update(
+                "UPDATE tranche_runs SET status = ?, exit_code = 1, error = ? WHERE job = ? AND status = ?",
+                RunReport.FAILED,
+                "The run was interrupted.",
+                job,
+                RunReport.RUNNING);
+        return database.query(
+                        "INSERT INTO tranche_runs (job, status, started, triggered_by, overridden) VALUES (?, ?, ?, ?, ?) RETURNING id",
+                        row -> row.getLong(1),
+                        job,
+                        RunReport.RUNNING,
+                        started.toString(),
+                        trigger,
+                        overridden ? 1 : 0)
+                .get(0);
     }
 
-    public synchronized void update(RunReport report) {
+    public void update(RunReport report) {
         RowCounts rows = report.rows();
         WindowCounts windows = report.windows();
-        session.run(
-                "record the run",
-                () -> session.update(
-                        "UPDATE tranche_runs SET (status, finished, exit_code, error, parameters, warnings, "
-                                + ROW_COUNTS
-                                + ", windows_written, windows_unchanged, windows_emptied, windows_failed)"
-                                + " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
-                        report.status(),
-                        report.finished(),
-                        report.exit(),
-                        report.error(),
-                        Json.write(report.parameters()),
-                        Json.write(report.warnings()),
-                        rows.read(),
-                        rows.written(),
-                        rows.rejected(),
-                        rows.reported(),
-                        windows.written(),
-                        windows.unchanged(),
-                        windows.emptied(),
-                        windows.failed(),
-                        report.run()));
+        database.update(
+                "UPDATE tranche_runs SET (status, finished, exit_code, error, parameters, warnings, "
+                        + ROW_COUNTS
+                        + ", windows_written, windows_unchanged, windows_emptied, windows_failed)"
+                        + " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+                report.status(),
+                report.finished(),
+                report.exit(),
+                report.error(),
+                Json.write(report.parameters()),
+                Json.write(report.warnings()),
+                rows.read(),
+                rows.written(),
+                rows.rejected(),
+                rows.reported(),
+                windows.written(),
+                windows.unchanged(),
+                windows.emptied(),
+                windows.failed(),
+                report.run());
     }
 
-    public synchronized void record(long run, WindowResult result) {
+    public void record(String job, long run, WindowResult result) {
         RowCounts rows = result.rows();
-        session.run(
-                "record window " + result.window(),
-                () -> session.update(
-                        "INSERT INTO tranche_windows (run, detail, name, state, error, " + ROW_COUNTS
-                                + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                        run,
-                        result.detail(),
-                        result.window(),
-                        result.state().toString(),
-                        result.error(),
-                        rows.read(),
-                        rows.written(),
-                        rows.rejected(),
-                        rows.reported()));
+        database.update(
+                "INSERT INTO tranche_windows (run, detail, name, state, error, " + ROW_COUNTS
+                        + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                run,
+                result.detail(),
+                result.window(),
+                result.state().toString(),
+                result.error(),
+                rows.read(),
+                rows.written(),
+                rows.rejected(),
+                rows.reported());
+        // A window that was not read keeps the counts that it had.
+        if (Window.find(result.window()).isPresent()
+                && (result.state() != WindowResult.State.UNCHANGED || rows.read() > 0)) {
+            database.update(
+                    "INSERT INTO tranche_window_states (job, name, state, rows_written, rows_rejected, run) VALUES (?, ?, ?, ?, ?, ?)"
+                            + " ON CONFLICT (job, name) DO UPDATE SET state = excluded.state, rows_written = excluded.rows_written, rows_rejected = excluded.rows_rejected, run = excluded.run",
+                    job,
+                    result.window(),
+                    result.state().toString(),
+                    rows.written(),
+                    rows.rejected(),
+                    run);
+        }
+    }
+
+    public List<WindowState> windowStates(String job) {
+        return database.query(
+                "SELECT name, state, rows_written, rows_rejected, run FROM tranche_window_states WHERE job = ? ORDER BY name",
+                row -> new WindowState(
+                        row.getString(1), row.getString(2), row.getLong(3), row.getLong(4), row.getLong(5)),
+                job);
+    }
+
+    /** Each job's newest run, or its newest with a status. */
+    public Map<String, RunReport> latestRuns(@Nullable String status) {
+        return database
+                .query(
+                        "SELECT * FROM tranche_runs WHERE id IN (SELECT MAX(id) FROM tranche_runs WHERE status LIKE ? GROUP BY job)",
+                        Ledger::report,
+                        status == null ? "%" : status)
+                .stream()
+                .collect(Collectors.toMap(RunReport::job, report -> report));
+    }
+
+    /** Each job keeps its newest run of each kind, since {@code last-success} and the console rest on those. */
+    public void prune(Instant before) {
+        String old =
+                "FROM tranche_runs WHERE started < ? AND id NOT IN (SELECT MAX(id) FROM tranche_runs GROUP BY job, status, overridden)";
+        database.update("DELETE FROM tranche_windows WHERE run IN (SELECT id " + old + ")", before.toString());
+        database.update("DELETE " + old, before.toString());
     }
 
     /** When the job's last good run without overrides began. */
     public Optional<Instant> lastSuccess(String job) {
-        return query(
+        return database
+                .query(
                         "SELECT started FROM tranche_runs WHERE job = ? AND status = ? AND overridden = 0 ORDER BY id DESC LIMIT 1",
                         row -> Instant.parse(row.getString(1)),
                         job,
@@ -155,17 +173,18 @@ public final class Ledger implements AutoCloseable {
     /** The newest first. */
     public List<RunReport> runs(@Nullable String job, int most) {
         return job == null
-                ? query("SELECT * FROM tranche_runs ORDER BY id DESC LIMIT ?", Ledger::report, most)
-                : query("SELECT * FROM tranche_runs WHERE job = ? ORDER BY id DESC LIMIT ?", Ledger::report, job, most);
+                ? database.query("SELECT * FROM tranche_runs ORDER BY id DESC LIMIT ?", Ledger::report, most)
+                : database.query(
+                        "SELECT * FROM tranche_runs WHERE job = ? ORDER BY id DESC LIMIT ?", Ledger::report, job, most);
     }
 
     public Optional<RunReport> run(long id) {
-        return query("SELECT * FROM tranche_runs WHERE id = ?", Ledger::report, id).stream()
+        return database.query("SELECT * FROM tranche_runs WHERE id = ?", Ledger::report, id).stream()
                 .findFirst();
     }
 
     public List<WindowResult> windows(long run) {
-        return query(
+        return database.query(
                 "SELECT * FROM tranche_windows WHERE run = ? ORDER BY detail",
                 row -> new WindowResult(
                         row.getLong("detail"),
@@ -174,10 +193,6 @@ public final class Ledger implements AutoCloseable {
                         rowCounts(row),
                         row.getString("error")),
                 run);
-    }
-
-    private synchronized <T> List<T> query(String sql, Session.RowMapper<T> mapper, Object... binds) {
-        return session.call("read the ledger", () -> session.query(sql, mapper, binds));
     }
 
     private static RowCounts rowCounts(ResultSet row) throws SQLException {
@@ -203,6 +218,7 @@ public final class Ledger implements AutoCloseable {
                             row.getLong("windows_emptied"),
                             row.getLong("windows_failed")),
                     List.of(Json.MAPPER.readValue(row.getString("warnings"), String[].class)),
+                    row.getString("triggered_by"),
                     row.getString("started"),
                     row.getString("finished"),
                     row.getObject("exit_code") == null ? null : row.getInt("exit_code"),
@@ -213,7 +229,7 @@ public final class Ledger implements AutoCloseable {
     }
 
     @Override
-    public synchronized void close() {
-        session.close();
+    public void close() {
+        database.close();
     }
 }

@@ -1,9 +1,12 @@
 package dev.tranche.ledger;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param run null if it was refused before it began
  * @param status {@code running}, {@code succeeded} or {@code failed}
  * @param parameters a value is null where it is no bound
+ * @param trigger {@code command}, {@code schedule}, {@code catch-up}, {@code drop}, {@code api} or {@code route}
  * @param started ISO 8601 in UTC, as is {@code finished}
  */
 public record RunReport(
@@ -22,6 +26,7 @@ public record RunReport(
         RowCounts rows,
         WindowCounts windows,
         List<String> warnings,
+        @Nullable String trigger,
         String started,
         @Nullable String finished,
         @Nullable Integer exit,
@@ -30,10 +35,41 @@ public record RunReport(
     public static final String SUCCEEDED = "succeeded";
     public static final String FAILED = "failed";
 
+    /** Empty for a run that has not ended. */
+    public Optional<Duration> duration() {
+        return Optional.ofNullable(finished).map(end -> Duration.between(Instant.parse(started), Instant.parse(end)));
+    }
+
+    public String durationText() {
+        return duration()
+                .map(taken -> taken.toMinutes() < 2
+                        ? String.format(Locale.ROOT, "%.1f s", taken.toMillis() / 1000.0)
+                        : taken.toMinutes() + " min")
+                .orElse("");
+    }
+
+    public String summary() {
+        return String.format(
+                Locale.ROOT,
+                "%s: %s %s%s. Rows: %,d read, %,d written, %,d rejected%s. Windows: %,d written, %,d unchanged, %,d emptied, %,d failed.",
+                job,
+                run == null ? "dry run" : "run " + run,
+                status,
+                finished == null ? "" : " in " + durationText(),
+                rows.read(),
+                rows.written(),
+                rows.rejected(),
+                rows.reported() == 0 ? "" : String.format(Locale.ROOT, ", %,d reported", rows.reported()),
+                windows.written(),
+                windows.unchanged(),
+                windows.emptied(),
+                windows.failed());
+    }
+
     /** For a run that could not begin. */
     public static RunReport refused(String job, int exit, String error) {
         String now = Instant.now().truncatedTo(ChronoUnit.MILLIS).toString();
         return new RunReport(
-                null, job, FAILED, Map.of(), RowCounts.NONE, WindowCounts.NONE, List.of(), now, now, exit, error);
+                null, job, FAILED, Map.of(), RowCounts.NONE, WindowCounts.NONE, List.of(), null, now, now, exit, error);
     }
 }

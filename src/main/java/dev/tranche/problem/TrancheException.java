@@ -6,7 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A problem whose message tells the user what failed, where, and what to do. Each kind has its own exit code. */
 public abstract sealed class TrancheException extends RuntimeException
-        permits OperationFailedException, ConfigException, DataRefusedException, JobRunningException {
+        permits OperationFailedException,
+                ConfigException,
+                DataRefusedException,
+                JobRunningException,
+                RunStoppedException {
     private static final long serialVersionUID = 1L;
 
     TrancheException(String message, @Nullable Throwable cause) {

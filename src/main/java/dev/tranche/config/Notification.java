@@ -1,0 +1,30 @@
+package dev.tranche.config;
+
+import java.net.URI;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** One entry of a job's {@code notify}. The address is a secret, as webhooks carry their key in it. */
+public record Notification(Set<Event> when, URI webhook) {
+    public enum Event {
+        FAILED,
+        REJECTS,
+        WARNINGS,
+        SUCCEEDED
+    }
+
+    static Notification read(Setting setting) {
+        setting.withKeys("when", "webhook");
+        Setting webhook = setting.get("webhook");
+        webhook.secret();
+        Set<Event> when = setting.items("when").stream()
+                .map(event -> event.choice(Event.class))
+                .collect(Collectors.toSet());
+        return new Notification(when.isEmpty() ? Set.of(Event.FAILED) : when, webhook.httpAddress());
+    }
+
+    @Override
+    public String toString() {
+        return "webhook on " + webhook.getHost();
+    }
+}

@@ -1,0 +1,57 @@
+package dev.tranche.ledger;
+
+import dev.tranche.database.Session;
+import dev.tranche.database.Sql;
+import dev.tranche.problem.JobRunningException;
+import dev.tranche.problem.RunStoppedException;
+import dev.tranche.row.Sha256;
+import java.sql.SQLException;
+import java.util.HexFormat;
+
+/** A PostgreSQL advisory lock, which every machine that shares the ledger heeds, and which ends with its session. */
+record SessionLock(Session session, String job) implements JobLock {
+    static JobLock acquire(Session session, String job) {
+        try {
+            // The server must notice a holder whose machine has vanished, and must not end one that is merely idle.
+            session.run(
+                    "lock job " + job,
+                    () -> session.execute(Sql.of("SELECT set_config(name, value, false) FROM (VALUES"
+                            + " ('tcp_keepalives_idle', '30'), ('tcp_keepalives_interval', '10'), ('tcp_keepalives_count', '3'),"
+                            + " ('idle_session_timeout', '0')) wanted (name, value) JOIN pg_settings USING (name)")));
+            if (!session.call(
+                    "lock job " + job,
+                    () -> session.query("SELECT pg_try_advisory_lock(?)", row -> row.getBoolean(1), key(job))
+                            .get(0))) {
+                throw new JobRunningException(job);
+            }
+            return new SessionLock(session, job);
+        } catch (RuntimeException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    private static long key(String job) {
+        return HexFormat.fromHexDigitsToLong(Sha256.of("tranche job " + job), 0, 16);
+    }
+
+    @Override
+    public void confirm() {
+        synchronized (session) {
+            if (!session.isAlive()) {
+                throw new RunStoppedException(
+                        "The connection that held the lock of job " + job + " was lost, so the run stopped.");
+            }
+        }
+    }
+
+    /** The server ends a closed session a moment later, and the job's next run may come sooner than that. */
+    @Override
+    public void close() {
+        try (session) {
+            session.query("SELECT pg_advisory_unlock_all()", row -> true);
+        } catch (SQLException lost) {
+            // The lock went with the connection.
+        }
+    }
+}
