@@ -9,7 +9,7 @@
       uri: direct:run
       steps:
         - setProperty: {name: run, simple: "${body}"}
-        - bean: {ref: run, method: begin}            # take the job's lock, enter the run in the ledger
+        - bean: {ref: run, method: begin}            # take the job's lock, enter the run in the ledger, wait for room
         - to: direct:refresh-parameters
         - choice:
             when:

@@ -22,6 +22,7 @@ class ArchitectureTest {
             "quality",
             "run",
             "inspect",
+            "server",
             "cli");
 
     @Test

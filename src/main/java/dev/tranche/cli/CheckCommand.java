@@ -34,7 +34,9 @@ final class CheckCommand extends TrancheCommand {
         try (Workspace workspace = Workspace.forReading(project())) {
             Project project = workspace.project();
             project.zone();
-            List<String> jobs = patterns.isEmpty() ? project.jobsMatching("*") : jobsNamed(project, patterns);
+            List<String> jobs = patterns.isEmpty() && project.jobFiles().all().isEmpty()
+                    ? List.of()
+                    : workspace.jobsNamed(patterns.isEmpty() ? List.of("*") : patterns);
             if (jobs.isEmpty()) {
                 console().warn("there are no jobs in config/jobs.");
             }

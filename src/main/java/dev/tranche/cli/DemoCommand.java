@@ -29,6 +29,7 @@ final class DemoCommand extends TrancheCommand {
             story.say("\nThe project is in " + folder + ". Try:");
             Stream.of("check debt-daily", "run transact", "errors prices", "runs")
                     .forEach(command -> story.say("  tranche " + command + " --project " + folder));
+            story.say("To see it in the console, open the link that this prints:\n  tranche serve --project " + folder);
             if (json) {
                 console().json(runs);
             }

@@ -158,6 +158,7 @@ final class DemoTour {
             throw problem;
         });
         runs.add(outcome.report());
-        console.say("  $ tranche " + command + " " + request.job() + "\n  " + RunText.summary(outcome.report()));
+        console.say("  $ tranche " + command + " " + request.job() + "\n  "
+                + outcome.report().summary());
     }
 }

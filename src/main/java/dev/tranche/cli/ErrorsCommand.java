@@ -50,8 +50,6 @@ final class ErrorsCommand extends TrancheCommand {
             description = "Give up on these open or reported rows.")
     List<String> discard = new ArrayList<>();
 
-    record Result(String job, String table, long total, List<ErrorReport.Group> reasons, List<ErrorReport.Row> rows) {}
-
     @Override
     int execute() {
         try (Workspace workspace =
@@ -64,12 +62,7 @@ final class ErrorsCommand extends TrancheCommand {
                 if (csv != null) {
                     download(report, csv);
                 }
-                return new Result(
-                        jobName,
-                        report.table().name().toString(),
-                        report.total(),
-                        report.byReason(),
-                        report.rows(Math.max(0, mostRows), Optional.empty()));
+                return report.summary(Math.max(0, mostRows), Optional.empty());
             }));
             return 0;
         }
@@ -100,7 +93,7 @@ final class ErrorsCommand extends TrancheCommand {
         }
     }
 
-    private void print(Result result) {
+    private void print(ErrorReport.Summary result) {
         if (json) {
             console().json(result);
             return;

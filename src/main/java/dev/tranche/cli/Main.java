@@ -45,6 +45,7 @@ public final class Main {
         COMMANDS.put("params", ParamsCommand::new);
         COMMANDS.put("errors", ErrorsCommand::new);
         COMMANDS.put("replay", ReplayCommand::new);
+        COMMANDS.put("serve", ServeCommand::new);
     }
 
     private Main() {}

@@ -110,16 +110,7 @@ final class ParamsCommand extends TrancheCommand {
                                 .<List<?>>map(value -> List.of(
                                         value.getKey(),
                                         Objects.requireNonNullElse(value.getValue(), "no bound"),
-                                        definition(project.parameter(value.getKey()))))
+                                        project.parameter(value.getKey()).definition()))
                                 .toList());
-    }
-
-    private static String definition(Parameter parameter) {
-        if (parameter instanceof Parameter.Queried queried) {
-            return queried.connection().name() + ": " + queried.sql();
-        }
-        return parameter instanceof Parameter.Computed computed
-                ? computed.expression().text()
-                : "stored";
     }
 }

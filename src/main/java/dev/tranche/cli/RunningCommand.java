@@ -12,6 +12,7 @@ import dev.tranche.run.Workspace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A command that starts runs, and reports them. */
 abstract class RunningCommand extends TrancheCommand {
@@ -24,9 +25,18 @@ abstract class RunningCommand extends TrancheCommand {
         // Camel starts on one core while the other reads the project and opens the ledger.
         CompletableFuture<Engine> starting = CompletableFuture.supplyAsync(Engine::new);
         var reports = new ArrayList<RunReport>();
-        try (Workspace workspace = Workspace.forWriting(project())) {
-            for (String job : jobsNamed(workspace.project(), patterns())) {
-                reports.add(run(starting.join(), workspace, requestFor(job)));
+        var stopped = new AtomicBoolean();
+        try (var signal = new StopSignal(() -> {
+                    stopped.set(true);
+                    starting.join().cancelAll("The run was interrupted.");
+                });
+                Workspace workspace = Workspace.forWriting(project())) {
+            signal.arm();
+            workspace.ledger().open();
+            for (String job : workspace.jobsNamed(patterns())) {
+                if (!stopped.get()) {
+                    reports.add(run(starting.join(), workspace, requestFor(job)));
+                }
             }
         } catch (TrancheException problem) {
             Console.Failure failure = console().report(null, problem, verbose);
@@ -51,7 +61,7 @@ abstract class RunningCommand extends TrancheCommand {
         RunReport report = outcome.report();
         report.warnings().forEach(console()::warn);
         if (!json && (outcome.problem().isEmpty() || !report.windows().equals(WindowCounts.NONE))) {
-            console().say(RunText.summary(report));
+            console().say(report.summary());
         }
         outcome.problem().ifPresent(problem -> console().report(request.job(), problem, verbose));
         return report;

@@ -41,7 +41,7 @@ final class RunsCommand extends TrancheCommand {
             }
             List<RunReport> runs = ledger.runs(job, Math.max(0, limit));
             if (runs.isEmpty() && job != null) {
-                workspace.project().requireJob(job);
+                workspace.project().jobFiles().fileOf(job);
             }
             print(runs);
             return 0;
@@ -71,7 +71,7 @@ final class RunsCommand extends TrancheCommand {
                                             run.run(),
                                             run.job(),
                                             run.started().substring(0, 19).replace('T', ' '),
-                                            RunText.duration(run),
+                                            run.durationText(),
                                             run.status(),
                                             run.rows().read(),
                                             run.rows().written(),
@@ -87,7 +87,7 @@ final class RunsCommand extends TrancheCommand {
             return;
         }
         RunReport report = detail.report();
-        console().say(RunText.summary(report));
+        console().say(report.summary());
         report.parameters().forEach((name, value) -> console().say("Parameter " + name + " = " + value));
         report.warnings().forEach(warning -> console().say("Warning: " + warning));
         Optional.ofNullable(report.error()).ifPresent(error -> console().say("Error: " + error));

@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -59,17 +58,6 @@ abstract class TrancheCommand implements Callable<Integer> {
     /** Relative to the current folder, as in any shell, or failing that to the project. */
     final Path inputFile(Path given) {
         return projectFolder == null || Files.exists(given) ? given : projectFolder.resolve(given);
-    }
-
-    /** Names and patterns become job names, each once. A name that matches nothing is kept, to fail in its turn. */
-    static List<String> jobsNamed(Project project, List<String> patterns) {
-        return patterns.stream()
-                .flatMap(pattern -> {
-                    List<String> matches = project.jobsMatching(pattern);
-                    return matches.isEmpty() ? Stream.of(pattern) : matches.stream();
-                })
-                .distinct()
-                .toList();
     }
 
     /** One job's result stands alone; several make an array. */

@@ -113,6 +113,13 @@ public interface Dialect extends Storage {
         return true;
     }
 
+    /** Asks the server to stop what it is doing for a connection. */
+    default void cancel(Connection connection, @Nullable Statement latest) throws SQLException {
+        if (latest != null && !latest.isClosed()) {
+            latest.cancel();
+        }
+    }
+
     /** Whether this database, reading a CSV file, takes bare hex digits for the bytes' own text. */
     default boolean needsHexPrefix() {
         return false;

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
 /** The connections that one run may have open. Closing it closes them all. */
 public final class Reservation implements AutoCloseable {
@@ -31,6 +32,10 @@ public final class Reservation implements AutoCloseable {
         Session session = databases.connect(config, open::remove);
         open.add(session);
         return session;
+    }
+
+    public void cancel(Predicate<Session> which) {
+        open.stream().filter(which).forEach(Session::cancel);
     }
 
     @Override

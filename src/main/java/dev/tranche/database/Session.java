@@ -31,6 +31,7 @@ public final class Session implements AutoCloseable {
     private final Connection connection;
     private final Consumer<Session> onClose;
     private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile @Nullable Statement latest;
 
     @FunctionalInterface
     public interface Call<T> {
@@ -88,6 +89,7 @@ public final class Session implements AutoCloseable {
 
     public PreparedStatement prepare(String sql, List<? extends @Nullable Object> binds) throws SQLException {
         PreparedStatement statement = connection.prepareStatement(sql);
+        latest = statement;
         if (config.queryTimeout() != null) {
             statement.setQueryTimeout((int) config.queryTimeout().toSeconds());
         }
@@ -234,6 +236,18 @@ public final class Session implements AutoCloseable {
             }
             return metadata.storesUpperCaseIdentifiers() ? name.toUpperCase(Locale.ROOT) : name;
         });
+    }
+
+    /** From any thread: ends the statement that is running, on the server too, and the connection with it. */
+    public void cancel() {
+        try {
+            if (!closed.get()) {
+                dialect.cancel(connection, latest);
+                connection.abort(Runnable::run);
+            }
+        } catch (SQLException alreadyOver) {
+            // There is nothing left to cancel.
+        }
     }
 
     public boolean isAlive() {

@@ -34,14 +34,21 @@ public record ErrorReport(ErrorTable table, String job, long lastRun) {
             String message,
             Map<String, @Nullable String> values) {}
 
-    public long total() {
+    public record Summary(String job, String table, long total, List<Group> reasons, List<Row> rows) {}
+
+    /** With the first rows, or the first of those that have one reason. */
+    public Summary summary(int mostRows, Optional<String> reason) {
+        return new Summary(job, table.name().toString(), total(), byReason(), rows(mostRows, reason));
+    }
+
+    private long total() {
         return query(table.sql("SELECT COUNT(*)" + CURRENT), 1, List.of(), row -> row.getLong(1)).stream()
                 .findFirst()
                 .orElse(0L);
     }
 
     /** The most frequent reasons first. */
-    public List<Group> byReason() {
+    private List<Group> byReason() {
         return query(
                 table.sql("SELECT {REASON}, {STATUS}, COUNT(*), MIN({ORIGIN})" + CURRENT
                         + " GROUP BY {REASON}, {STATUS} ORDER BY 3 DESC, 1"),
@@ -50,7 +57,7 @@ public record ErrorReport(ErrorTable table, String job, long lastRun) {
                 row -> new Group(row.getString(1), row.getString(2), row.getLong(3), row.getString(4)));
     }
 
-    public List<Row> rows(int most, Optional<String> reason) {
+    private List<Row> rows(int most, Optional<String> reason) {
         List<String> names = table.dataColumns();
         return query(
                 select() + table.sql(reason.isPresent() ? " AND {REASON} = ?" : ""),

@@ -5,6 +5,7 @@ import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowResult;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.OperationFailedException;
+import dev.tranche.problem.RunStoppedException;
 import dev.tranche.problem.Suggestions;
 import dev.tranche.problem.TrancheException;
 import dev.tranche.quality.ErrorLog;
@@ -50,7 +51,11 @@ public final class Export {
         readers = new Semaphore(job.parallel(), true);
         // The next windows are read while these upload, and no more than this many lie in the spool.
         room = new Semaphore(2 * job.parallel());
-        plan.folders().forEach(folder -> run.onClose(folder.publication()::finish));
+        plan.folders()
+                .forEach(folder -> run.onClose(() -> {
+                    run.confirmLock();
+                    folder.publication().finish();
+                }));
         run.progress().plan(plan.tasks().size());
         run.progress().count(WindowResult.State.UNCHANGED, plan.settled().size(), RowCounts.NONE);
         Slice.survey(plan.tasks().stream().map(ExportPlan.Task::slice).toList(), memory.mostRowBytes());
@@ -107,6 +112,7 @@ public final class Export {
     synchronized void noteFailure(Window window, TrancheException problem) {
         failures.put(window, problem);
         givenUp |= problem instanceof ConfigException
+                || problem instanceof RunStoppedException
                 || failures.values().stream()
                                 .filter(OperationFailedException.class::isInstance)
                                 .count()
@@ -118,12 +124,12 @@ public final class Export {
         run.progress().count(WindowResult.State.FAILED, plan.tasks().size() - begun.get(), RowCounts.NONE);
         if (failures.isEmpty()) {
             refuseToEmptyEverything();
+            run.confirmMayWrite();
             plan.folders().forEach(folder -> folder.publication().prepare());
         }
         if (failures.isEmpty() || run.progress().rows().written() > 0 || (foundRows && !retiresAnything())) {
             empty.forEach(WindowExport::publish);
         }
-        plan.folders().forEach(folder -> folder.publication().finish());
         // A window whose only rows were bad, and are gone now, was neither published nor read.
         Set<Window> known = Stream.concat(
                         plan.settled().stream(),

@@ -19,6 +19,7 @@ final class Hooks {
     static void runAlone(Run run, Stream<Job.Hook> hooks) {
         hooks.forEach(hook -> {
             try (Session session = run.workspace().databases().open(hook.connection())) {
+                run.cancellation().onCancel(session::cancel);
                 run(run, hook, session);
             }
         });

@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipException;
 
@@ -33,8 +32,6 @@ import java.util.zip.ZipException;
  * @param prefixHashes the hashes of its beginnings, at the lengths that were asked for
  */
 record InputFile(Path path, String version, long bytes, String sha256, Set<String> prefixHashes) {
-    private static final Pattern UNFINISHED =
-            Pattern.compile("(?i)(\\.|~\\$).*|.*\\.(part|partial|tmp|crdownload|filepart)");
 
     /** The files named on the command line, or else those that the job's pattern matches, in order of name. */
     static List<Path> find(Run run, Source.FilePattern source) {
@@ -49,11 +46,14 @@ record InputFile(Path path, String version, long bytes, String sha256, Set<Strin
         }
         Path project = run.workspace().project().folder();
         Path pattern = project.resolve(source.pattern());
-        var found = new LinkedHashSet<>(
-                matching(run.workspace().project().inbox(run.job().name()), source));
+        Path inbox = run.workspace().project().inbox(run.job().name());
+        var found = new LinkedHashSet<>(matching(inbox, source));
         // A bare `*.csv` means the inbox alone: the project's own folder holds downloads and other strays.
         if (source.pattern().contains("/") || !source.pattern().matches(".*[*?].*")) {
             found.addAll(matching(requireNonNull(pattern.getParent()), source));
+        }
+        if (run.request().has(RunRequest.Flag.LEAVE_INBOX)) {
+            found.removeIf(file -> file.startsWith(inbox));
         }
         if (found.isEmpty()) {
             run.progress()
@@ -68,19 +68,15 @@ record InputFile(Path path, String version, long bytes, String sha256, Set<Strin
             return List.of();
         }
         try (Stream<Path> files = Files.list(folder)) {
-            return files.filter(file ->
-                            Files.isRegularFile(file) && source.matches(name(file)) && !isUnfinished(name(file)))
+            return files.filter(file -> Files.isRegularFile(file)
+                            && source.matches(name(file))
+                            && !Source.FilePattern.isUnfinished(name(file)))
                     .map(Path::normalize)
                     .sorted()
                     .toList();
         } catch (IOException e) {
             throw OperationFailedException.cannot("list " + folder, e);
         }
-    }
-
-    /** Names that editors and transfer programs give to files while they write them. */
-    static boolean isUnfinished(String name) {
-        return UNFINISHED.matcher(name).matches();
     }
 
     static InputFile hash(Path path, Collection<Long> prefixLengths) {

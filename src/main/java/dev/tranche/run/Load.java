@@ -29,6 +29,7 @@ public final class Load {
     }
 
     List<Part> begin() {
+        run.cancellation().check();
         if (attempt != null) {
             attempt.close();
         }
@@ -52,6 +53,7 @@ public final class Load {
             boolean changes = current.finish(token);
             sentToCommit = current.results();
             if (changes) {
+                run.confirmMayWrite();
                 current.commit();
             } else {
                 run.skipAfterStatements();

@@ -99,7 +99,7 @@ public record LoadPlan(
             throw new ConfigException("`mode: " + load.mode() + "` deletes rows of " + target.name()
                     + ", and a foreign key would cascade that to " + reached.get(0) + ". Use `mode: merge`.");
         }
-        run.workspace().project().loadsOtherThan(run.job().name()).forEach((job, other) -> {
+        run.workspace().project().jobFiles().loadsOtherThan(run.job().name()).forEach((job, other) -> {
             if (other.connection().url().equals(load.connection().url())
                     && other.table().name().equalsIgnoreCase(load.table().name())
                     && new Catalog(target.session()).find(other.table()).equals(Optional.of(target.name()))) {

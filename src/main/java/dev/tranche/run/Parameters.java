@@ -8,7 +8,6 @@ import dev.tranche.database.Session;
 import dev.tranche.database.Sql;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.DataRefusedException;
-import dev.tranche.problem.Suggestions;
 import dev.tranche.row.Period;
 import java.time.DateTimeException;
 import java.time.LocalTime;
@@ -29,6 +28,7 @@ public final class Parameters implements DateExpression.Scope {
     private final RunRequest request;
     private final Map<String, Optional<Moment>> values = new LinkedHashMap<>();
     private final Set<String> underWay = new LinkedHashSet<>();
+    private volatile Map<String, @Nullable String> shown = Map.of();
     private ZonedDateTime now;
     private boolean usedLastSuccess;
 
@@ -37,12 +37,7 @@ public final class Parameters implements DateExpression.Scope {
         this.request = request;
         project = workspace.project();
         now = started;
-        for (String name : request.params().keySet()) {
-            if (!project.parameterNames().contains(name)) {
-                throw new ConfigException("--param: there is no parameter `" + name + "` in config/tranche.yaml."
-                        + Suggestions.didYouMean(name, project.parameterNames()));
-            }
-        }
+        request.validate(project);
         if (request.asOf() != null) {
             now = parse("--as-of", request.asOf(), Set.of())
                     .evaluate(this)
@@ -56,7 +51,7 @@ public final class Parameters implements DateExpression.Scope {
         return parse(option, text, project.parameterNames()).evaluate(this);
     }
 
-    private static DateExpression parse(String option, String text, Set<String> parameters) {
+    static DateExpression parse(String option, String text, Set<String> parameters) {
         try {
             return DateExpression.parse(text, parameters);
         } catch (IllegalArgumentException e) {
@@ -83,7 +78,7 @@ public final class Parameters implements DateExpression.Scope {
     }
 
     @Override
-    public Optional<Moment> parameter(String name) {
+    public synchronized Optional<Moment> parameter(String name) {
         Optional<Moment> known = values.get(name);
         if (known != null) {
             return known;
@@ -95,6 +90,9 @@ public final class Parameters implements DateExpression.Scope {
         try {
             Optional<Moment> value = compute(name);
             values.put(name, value);
+            var more = new LinkedHashMap<>(shown);
+            more.put(name, value.map(Moment::toString).orElse(null));
+            shown = more;
             return value;
         } finally {
             underWay.remove(name);
@@ -170,9 +168,6 @@ public final class Parameters implements DateExpression.Scope {
 
     /** The parameters evaluated so far, for reports. */
     public Map<String, @Nullable String> shown() {
-        var shown = new LinkedHashMap<String, @Nullable String>();
-        values.forEach(
-                (name, value) -> shown.put(name, value.map(Moment::toString).orElse(null)));
         return shown;
     }
 

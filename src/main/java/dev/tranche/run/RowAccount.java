@@ -36,6 +36,7 @@ final class RowAccount {
     }
 
     void read(int rows) {
+        run.cancellation().check();
         read += rows;
         run.progress().saw(rows);
     }

@@ -1,6 +1,7 @@
 package dev.tranche.run;
 
 import dev.tranche.config.Job;
+import dev.tranche.ledger.JobLock;
 import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.RunReport;
 import dev.tranche.ledger.WindowResult;
@@ -13,6 +14,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /** One run of one job: the message that travels down the routes, and the owner of all that the run opens. */
@@ -24,10 +26,13 @@ public final class Run implements AutoCloseable {
     private final Deque<Runnable> cleanUps = new ArrayDeque<>();
     private @Nullable Spool spool;
     private boolean skipsAfterStatements;
-    private Runnable unlock = () -> {};
+    private final Cancellation cancellation = new Cancellation();
+    private @Nullable JobLock lock;
+    private @Nullable Semaphore room;
+    private @Nullable String trigger;
     private @Nullable Long id;
     private @Nullable Job job;
-    private @Nullable Parameters parameters;
+    private volatile @Nullable Parameters parameters;
     private @Nullable Bounds bounds;
 
     public Run(Workspace workspace, RunRequest request, Progress progress) {
@@ -48,20 +53,85 @@ public final class Run implements AutoCloseable {
         return progress;
     }
 
-    /** Enters the run in the ledger. The caller holds the job's lock. */
-    void begin() {
-        if (!request.has(RunRequest.Flag.DRY_RUN)) {
-            id = workspace.ledger().begin(request.job(), started, request.hasOverrides());
+    /** In place of what the job's file says now. */
+    public void useVersion(Job lastGood) {
+        job = lastGood;
+    }
+
+    /** Takes the job's lock and enters the run in the ledger, unless that has been done. */
+    public void begin(String triggeredBy) {
+        if (lock != null) {
+            return;
+        }
+        if (job == null) {
+            workspace.project().jobFiles().fileOf(request.job());
+        }
+        JobLock taken = workspace.ledger().lock(request.job());
+        try {
+            id = request.has(RunRequest.Flag.DRY_RUN)
+                    ? null
+                    : workspace.ledger().begin(request.job(), started, triggeredBy, request.hasOverrides());
+        } catch (RuntimeException e) {
+            taken.close();
+            throw e;
+        }
+        lock = taken;
+        trigger = triggeredBy;
+    }
+
+    /** Makes the run wait, once it is on its way, for one of these permits. */
+    public void queueFor(Semaphore permits) {
+        room = permits;
+    }
+
+    void waitForRoom() {
+        Semaphore permits = room;
+        if (permits != null) {
+            cancellation.interruptibly(() -> {
+                try {
+                    permits.acquire();
+                } catch (InterruptedException e) {
+                    throw cancellation.problem().orElseThrow();
+                }
+                onClose(permits::release);
+                return permits;
+            });
         }
     }
 
+    public void cancel(String reason) {
+        cancellation.cancel(reason);
+    }
+
+    Cancellation cancellation() {
+        return cancellation;
+    }
+
+    /** Before anything is published or committed. */
+    void confirmMayWrite() {
+        cancellation.check();
+        confirmLock();
+    }
+
+    void confirmLock() {
+        Optional.ofNullable(lock).ifPresent(JobLock::confirm);
+    }
+
+    public RunReport reportSoFar() {
+        return report(RunReport.RUNNING, null);
+    }
+
     /** Zero for a run that only plans. */
-    long id() {
+    public long id() {
         return id == null ? 0 : id;
     }
 
     public Job job() {
         if (job == null) {
+            // For a family whose tables could not be listed, this says why.
+            if (workspace.project().jobFiles().fileOf(request.job()).equals(request.job())) {
+                workspace.jobsOf(request.job());
+            }
             job = workspace.project().job(request.job());
         }
         return job;
@@ -133,7 +203,7 @@ public final class Run implements AutoCloseable {
     void record(WindowResult result, RowCounts towardsTotal) {
         progress.count(result.state(), 1, towardsTotal);
         if (id != null) {
-            workspace.ledger().record(id, result);
+            workspace.ledger().record(request.job(), id, result);
         }
     }
 
@@ -141,7 +211,7 @@ public final class Run implements AutoCloseable {
         return workspace.project().secrets().hide(text);
     }
 
-    RunReport report(String status, @Nullable TrancheException problem) {
+    private RunReport report(String status, @Nullable TrancheException problem) {
         boolean running = status.equals(RunReport.RUNNING);
         return new RunReport(
                 id,
@@ -151,20 +221,20 @@ public final class Run implements AutoCloseable {
                 progress.rows(),
                 progress.windows(),
                 progress.warnings().stream().map(this::hideSecrets).toList(),
+                trigger,
                 started.toString(),
                 running ? null : Instant.now().truncatedTo(ChronoUnit.MILLIS).toString(),
                 running ? null : problem == null ? 0 : problem.exitCode(),
                 problem == null ? null : hideSecrets(problem.getMessage()));
     }
 
-    /** The job's lock, which outlasts the clean-ups and the run's last entry in the ledger. */
-    void releaseAtLast(Runnable unlock) {
-        this.unlock = unlock;
-    }
-
     /** Closes what the run opened, records how it ended, and frees its lock. */
     Engine.Outcome conclude(@Nullable Throwable thrown) {
-        Optional<TrancheException> problem = Optional.ofNullable(thrown).map(TrancheException::from);
+        Optional<TrancheException> problem = Optional.ofNullable(thrown)
+                .map(cause -> cancellation
+                        .problem()
+                        .map(TrancheException.class::cast)
+                        .orElseGet(() -> TrancheException.from(cause)));
         try {
             close();
         } catch (RuntimeException e) {
@@ -177,7 +247,10 @@ public final class Run implements AutoCloseable {
         } catch (TrancheException e) {
             problem = problem.or(() -> Optional.of(e));
         } finally {
-            unlock.run();
+            Optional.ofNullable(lock).ifPresent(JobLock::close);
+        }
+        if (id != null && job != null && !job.notifications().isEmpty()) {
+            Notifier.send(job.notifications(), report(problem), progress::warn);
         }
         return new Engine.Outcome(report(problem), problem);
     }

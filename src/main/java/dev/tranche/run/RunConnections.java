@@ -18,6 +18,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -30,6 +32,7 @@ public final class RunConnections implements RuleBook.Surroundings, AutoCloseabl
     private final Run run;
     private final Reservation reservation;
     private final RuleBook rules;
+    private final Set<Session> forErrors = ConcurrentHashMap.newKeySet();
     private final Map<ConnectionConfig, Session> sessions = new HashMap<>();
 
     public RunConnections(Run run, int readers) {
@@ -54,14 +57,13 @@ public final class RunConnections implements RuleBook.Surroundings, AutoCloseabl
         ConnectionConfig source = readers == 0
                 ? null
                 : job.database().map(Source.Database::connection).orElse(null);
-        reservation = run.workspace()
-                .databases()
-                .reserve(
-                        Stream.of(shared.stream(), forHooks, Stream.of(errorsConnection()))
-                                .flatMap(each -> each)
-                                .toList(),
-                        source,
-                        source == null ? 0 : TableSource.connectionsFor(source, readers));
+        List<ConnectionConfig> needed = Stream.of(shared.stream(), forHooks, Stream.of(errorsConnection()))
+                .flatMap(each -> each)
+                .toList();
+        int wantedReaders = source == null ? 0 : TableSource.connectionsFor(source, readers);
+        reservation = run.cancellation()
+                .interruptibly(() -> run.workspace().databases().reserve(needed, source, wantedReaders));
+        run.cancellation().onCancel(() -> reservation.cancel(session -> !forErrors.contains(session)));
         rules = new RuleBook(job, this);
     }
 
@@ -70,7 +72,9 @@ public final class RunConnections implements RuleBook.Surroundings, AutoCloseabl
     }
 
     public Session openForErrors() {
-        return reservation.open(errorsConnection());
+        Session session = reservation.open(errorsConnection());
+        forErrors.add(session);
+        return session;
     }
 
     /** For a `before` statement, which is done before the source and the rules take their connections. */

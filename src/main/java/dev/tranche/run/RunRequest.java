@@ -1,9 +1,16 @@
 package dev.tranche.run;
 
+import dev.tranche.config.Project;
+import dev.tranche.config.Trigger;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.Suggestions;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which job to run, and how this run differs from the job's usual ones. Dates are date expressions, as written. */
@@ -20,11 +27,49 @@ public record RunRequest(
         REBUILD,
         ADOPT,
         REPLAY,
-        DRY_RUN
+        DRY_RUN,
+        /** The server takes the inbox's files itself, once they are complete. */
+        LEAVE_INBOX
     }
 
     public static RunRequest of(String job) {
         return new RunRequest(job, null, null, null, Map.of(), List.of(), Set.of());
+    }
+
+    public static RunRequest of(String job, Trigger trigger) {
+        return new RunRequest(
+                job,
+                trigger.from(),
+                trigger.to(),
+                null,
+                trigger.params(),
+                List.of(),
+                trigger.force() ? Set.of(Flag.FORCE) : Set.of());
+    }
+
+    public RunRequest with(Flag flag) {
+        return new RunRequest(
+                job,
+                from,
+                to,
+                asOf,
+                params,
+                files,
+                Stream.concat(flags.stream(), Stream.of(flag)).collect(Collectors.toSet()));
+    }
+
+    /** Refuses dates that cannot be read, and parameters that do not exist, without evaluating any. */
+    public void validate(Project project) {
+        Set<String> known = project.parameterNames();
+        params.forEach((name, value) -> {
+            if (!known.contains(name)) {
+                throw new ConfigException("--param: there is no parameter `" + name + "` in config/tranche.yaml."
+                        + Suggestions.didYouMean(name, known));
+            }
+            Parameters.parse("--param " + name, value, known);
+        });
+        Optional.ofNullable(from).ifPresent(date -> Parameters.parse("--from", date, known));
+        Optional.ofNullable(to).ifPresent(date -> Parameters.parse("--to", date, known));
     }
 
     public boolean has(Flag flag) {

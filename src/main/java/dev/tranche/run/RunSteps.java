@@ -1,24 +1,18 @@
 package dev.tranche.run;
 
 import dev.tranche.config.LoadConfig;
-import dev.tranche.ledger.JobLock;
-import dev.tranche.ledger.RunReport;
 import dev.tranche.problem.TrancheException;
 
 /** The steps of {@code routes/run.yaml}. */
 public final class RunSteps {
-    /** Takes the job's lock, and enters the run in the ledger. */
     public void begin(Run run) {
-        String job = run.request().job();
-        run.workspace().project().requireJob(job);
-        JobLock lock = run.workspace().ledger().lock(job);
-        run.releaseAtLast(lock::close);
-        run.begin();
+        run.begin("command");
+        run.waitForRoom();
     }
 
     public void evaluateParameters(Run run) {
         run.evaluateParameters();
-        run.workspace().ledger().update(run.report(RunReport.RUNNING, null));
+        run.workspace().ledger().update(run.reportSoFar());
     }
 
     public boolean hasTheJobsOwnParameters(Run run) {

@@ -43,6 +43,7 @@ public final class WindowExport {
     }
 
     void spool(Consumer<RejectGroup> deadLetters) {
+        run.cancellation().check();
         discardSpool();
         export.errors().forget(detail);
         folders.forEach(folder -> writers.put(folder, export.newWriter(folder)));
@@ -52,6 +53,7 @@ public final class WindowExport {
                 rejects -> deadLetters.accept(new RejectGroup(export.errors(), detail, rejects, false)));
         export.readers().acquireUninterruptibly();
         try {
+            run.cancellation().check();
             slice.read(slice.checker().reads(), export.memory().mostRowBytes(), rows -> write(rows, account));
             account.close();
             boolean force = run.request().has(RunRequest.Flag.FORCE);
@@ -90,6 +92,7 @@ public final class WindowExport {
 
     /** The manifest moves last: until then the window is pending, and a crash has the next run do it again. */
     void publish() {
+        run.confirmMayWrite();
         replacements.forEach(Publication.Replacement::upload);
         // A file of the same name with other content is another object, whose rejects stand.
         export.errors().commit(detail, name(), window instanceof Window.File && isPublished());

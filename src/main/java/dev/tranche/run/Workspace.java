@@ -4,14 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.Job;
 import dev.tranche.config.Project;
+import dev.tranche.config.TableFamily;
 import dev.tranche.config.TableLocation;
 import dev.tranche.database.Databases;
 import dev.tranche.database.Session;
 import dev.tranche.ledger.Ledger;
 import dev.tranche.ledger.ParameterTable;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.TrancheException;
 import dev.tranche.quality.ErrorReport;
 import dev.tranche.quality.ErrorTable;
+import dev.tranche.row.Names;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** A project with its databases and ledger. */
 public final class Workspace implements AutoCloseable {
@@ -44,6 +54,73 @@ public final class Workspace implements AutoCloseable {
 
     public Ledger ledger() {
         return ledger;
+    }
+
+    /** Names and patterns become job names, each once. A name that matches nothing is kept, to fail in its turn. */
+    public List<String> jobsNamed(List<String> patterns) {
+        Set<String> files = project.jobFiles().all().keySet();
+        var jobs = new LinkedHashSet<String>();
+        for (String pattern : patterns) {
+            Predicate<String> matches = Names.wildcard(pattern).asMatchPredicate();
+            String fixed = pattern.replaceFirst("(?s)[*?].*", "");
+            var found = new ArrayList<String>();
+            for (String file : files) {
+                if (matches.test(file)) {
+                    found.addAll(jobsOrFile(file));
+                } else if (!fixed.equals(pattern)
+                        && (fixed.startsWith(file + ".") || file.startsWith(fixed))
+                        && isFamily(file)) {
+                    jobsOrFile(file).stream()
+                            .filter(job -> matches.test(job) || job.equals(file))
+                            .forEach(found::add);
+                }
+            }
+            jobs.addAll(found.isEmpty() ? List.of(pattern) : found);
+        }
+        return List.copyOf(jobs);
+    }
+
+    /** A family whose tables cannot be listed stands for itself, and its run says why. */
+    private List<String> jobsOrFile(String file) {
+        try {
+            return jobsOf(file);
+        } catch (TrancheException e) {
+            return List.of(file);
+        }
+    }
+
+    public boolean isFamily(String file) {
+        try {
+            return project.jobFiles().family(file).isPresent();
+        } catch (TrancheException unreadable) {
+            return false;
+        }
+    }
+
+    /** The one job that a file defines, or a job for each table of its {@code source.tables}. */
+    public List<String> jobsOf(String file) {
+        Optional<TableFamily> found = project.jobFiles().family(file);
+        if (found.isEmpty()) {
+            return List.of(file);
+        }
+        TableFamily family = found.get();
+        try (Session session = databases.open(family.connection())) {
+            List<String> jobs = session
+                    .call(
+                            "list tables",
+                            () -> session.dialect()
+                                    .tables(session, family.pattern().schema(), null))
+                    .stream()
+                    .flatMap(table -> family.jobFor(table.name()).stream())
+                    .sorted()
+                    .toList();
+            if (jobs.isEmpty() || Set.copyOf(jobs).size() < jobs.size()) {
+                throw new ConfigException("source.tables: " + family.pattern() + " matches "
+                        + (jobs.isEmpty() ? "no table" : "tables whose names differ only in case") + " on "
+                        + family.connection() + ".");
+            }
+            return jobs;
+        }
     }
 
     public <T> T withParameterTable(Function<ParameterTable, T> work) {

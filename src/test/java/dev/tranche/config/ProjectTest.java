@@ -70,7 +70,9 @@ class ProjectTest {
                 List.of(SOURCE + EXPORT + "parallel: 0", "from 1 to 64"),
                 List.of(SOURCE + SOURCE + EXPORT, "job.yaml:2: source: this key is given twice"),
                 List.of("source: {connection: bd, table: t}\n" + EXPORT, "no connection `bd`"),
-                List.of("source: {connection: db, table: t, query: q}\n" + EXPORT, "exactly one of: table, query"),
+                List.of(
+                        "source: {connection: db, table: t, query: q}\n" + EXPORT,
+                        "exactly one of: table, tables, query"),
                 List.of(
                         "source: {connection: db, table: t, where: 'd > :cutoff'}\nwindow: {column: d, every: day}\n"
                                 + EXPORT,

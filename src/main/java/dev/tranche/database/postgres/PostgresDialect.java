@@ -225,4 +225,9 @@ public final class PostgresDialect implements Dialect {
                                 "unnest(?::text[])" + (column.type().isTextual() ? "" : "::" + typeName(column.type())))
                         .collect(joining(", ")));
     }
+
+    @Override
+    public void cancel(Connection connection, @Nullable Statement latest) throws SQLException {
+        connection.unwrap(PGConnection.class).cancelQuery();
+    }
 }

@@ -1,0 +1,132 @@
+package dev.tranche.server;
+
+import dev.tranche.config.Job;
+import dev.tranche.problem.TrancheException;
+import dev.tranche.run.Workspace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** The jobs that the server runs, kept in step with their files. A file that breaks leaves its last good version in force. */
+final class JobBoard {
+    /** A family's tables may come and go, and its database may have been down. */
+    private static final Duration FAMILY_REFRESH = Duration.ofMinutes(1);
+
+    /** {@code job} is null if no version of it has been good. */
+    record Entry(String name, @Nullable Job job, @Nullable String problem) {}
+
+    private record Loaded(String version, Instant at, boolean isFamily, List<Entry> entries) {}
+
+    private final Workspace workspace;
+    private final Log log;
+    private final Map<String, Loaded> byFile = new ConcurrentHashMap<>();
+    private final Set<String> loading = ConcurrentHashMap.newKeySet();
+    private final Executor background;
+
+    JobBoard(Workspace workspace, Log log, Executor background) {
+        this.workspace = workspace;
+        this.log = log;
+        this.background = background;
+    }
+
+    List<Entry> entries() {
+        return byFile.values().stream()
+                .flatMap(loaded -> loaded.entries().stream())
+                .sorted(Comparator.comparing(Entry::name))
+                .toList();
+    }
+
+    List<Job> jobs() {
+        return entries().stream().map(Entry::job).filter(Objects::nonNull).toList();
+    }
+
+    Optional<Entry> find(String name) {
+        return byFile.values().stream()
+                .flatMap(loaded -> loaded.entries().stream())
+                .filter(entry -> entry.name().equals(name))
+                .findFirst();
+    }
+
+    synchronized void reload() {
+        Map<String, Path> files = workspace.project().jobFiles().all();
+        for (String gone : byFile.keySet().stream()
+                .filter(file -> !files.containsKey(file))
+                .toList()) {
+            byFile.remove(gone);
+            log.say("job " + gone + " was removed");
+        }
+        files.forEach((name, path) -> {
+            String version = version(path);
+            Loaded before = byFile.get(name);
+            boolean due = before == null
+                    || !before.version().equals(version)
+                    || (before.isFamily() && before.at().plus(FAMILY_REFRESH).isBefore(Instant.now()));
+            if (due && loading.add(name)) {
+                boolean isFamily = workspace.isFamily(name);
+                // Listing a family's tables waits for its database, and the other jobs must not.
+                (isFamily ? background : (Executor) Runnable::run).execute(() -> load(name, version, isFamily));
+            }
+        });
+    }
+
+    private static String version(Path file) {
+        try {
+            return Files.size(file) + " " + Files.getLastModifiedTime(file);
+        } catch (IOException goneOrUnreadable) {
+            return "";
+        }
+    }
+
+    private void load(String file, String version, boolean isFamily) {
+        Loaded before = byFile.get(file);
+        List<Entry> old = before == null ? List.of() : before.entries();
+        List<Entry> entries;
+        try {
+            entries =
+                    workspace.jobsOf(file).stream().map(name -> read(name, old)).toList();
+        } catch (TrancheException e) {
+            entries = old.isEmpty()
+                    ? List.of(new Entry(file, null, e.getMessage()))
+                    : old.stream()
+                            .map(entry -> new Entry(entry.name(), entry.job(), e.getMessage()))
+                            .toList();
+        } finally {
+            loading.remove(file);
+        }
+        byFile.put(file, new Loaded(version, Instant.now(), isFamily, entries));
+        boolean edited = before != null && !before.version().equals(version);
+        Optional<Entry> broken =
+                entries.stream().filter(entry -> entry.problem() != null).findFirst();
+        if (broken.isPresent() && (edited || old.stream().allMatch(entry -> entry.problem() == null))) {
+            log.say("error: " + broken.get().problem()
+                    + (broken.get().job() == null ? "" : " The job's last good version stays in force."));
+        } else if (edited) {
+            log.say("job " + file + " was reloaded");
+        }
+    }
+
+    private Entry read(String name, List<Entry> old) {
+        try {
+            return new Entry(name, workspace.project().job(name), null);
+        } catch (TrancheException e) {
+            Job lastGood = old.stream()
+                    .filter(entry -> entry.name().equals(name))
+                    .map(Entry::job)
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElse(null);
+            return new Entry(name, lastGood, e.getMessage());
+        }
+    }
+}

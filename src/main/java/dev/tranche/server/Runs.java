@@ -1,0 +1,102 @@
+package dev.tranche.server;
+
+import dev.tranche.ledger.RunReport;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.RunStoppedException;
+import dev.tranche.run.Engine;
+import dev.tranche.run.Progress;
+import dev.tranche.run.Run;
+import dev.tranche.run.RunRequest;
+import dev.tranche.run.Workspace;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+
+/** Starts the server's runs, whatever triggers them, and knows those under way. */
+final class Runs {
+
+    private final Workspace workspace;
+    private final Engine engine;
+    private final JobBoard jobs;
+    private final Executor threads;
+    private final Semaphore room;
+    private final Consumer<RunReport> record;
+    private final Consumer<RunReport> announce;
+    private final Map<String, Run> active = new ConcurrentHashMap<>();
+    private volatile boolean stopping;
+
+    Runs(
+            Workspace workspace,
+            Engine engine,
+            JobBoard jobs,
+            Executor threads,
+            int most,
+            Consumer<RunReport> record,
+            Consumer<RunReport> announce) {
+        this.workspace = workspace;
+        this.engine = engine;
+        this.jobs = jobs;
+        this.threads = threads;
+        this.record = record;
+        this.announce = announce;
+        room = new Semaphore(most, true);
+    }
+
+    /** The job's lock is taken before this returns, so a second start is refused at once, even while the first waits. */
+    Run start(RunRequest request, String trigger, Consumer<RunReport> then) {
+        if (stopping) {
+            throw new RunStoppedException("The server is stopping.");
+        }
+        JobBoard.Entry entry = jobs.find(request.job())
+                .orElseThrow(() -> new ConfigException("There is no job `" + request.job() + "`."));
+        if (entry.job() == null) {
+            throw new ConfigException(String.valueOf(entry.problem()));
+        }
+        var run = new Run(workspace, request, new Progress());
+        run.useVersion(entry.job());
+        run.begin(trigger);
+        run.queueFor(room);
+        active.put(request.job(), run);
+        threads.execute(() -> finish(run, then));
+        return run;
+    }
+
+    private void finish(Run run, Consumer<RunReport> then) {
+        RunReport report;
+        try {
+            if (stopping) {
+                run.cancel(Server.STOPPED);
+            }
+            report = engine.run(run).report();
+            record.accept(report);
+            then.accept(report);
+        } finally {
+            active.remove(run.request().job(), run);
+        }
+        announce.accept(report);
+    }
+
+    Optional<Run> ofJob(String job) {
+        return Optional.ofNullable(active.get(job));
+    }
+
+    Optional<Run> withId(long id) {
+        return active.values().stream().filter(run -> run.id() == id).findFirst();
+    }
+
+    int count() {
+        return active.size();
+    }
+
+    boolean isStopping() {
+        return stopping;
+    }
+
+    void stop() {
+        stopping = true;
+        engine.cancelAll(Server.STOPPED);
+    }
+}

@@ -1,0 +1,118 @@
+package dev.tranche.server;
+
+import dev.tranche.config.ServerConfig;
+import dev.tranche.ledger.JobLock;
+import dev.tranche.ledger.RunReport;
+import dev.tranche.run.Engine;
+import dev.tranche.run.Workspace;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.apache.camel.CamelContext;
+
+/** Puts the server together, and takes it apart again. {@code routes/server.yaml} is what keeps it going. */
+public final class Server implements AutoCloseable {
+    static final String STOPPED = "The server was stopped.";
+
+    private final Workspace workspace;
+    private final Engine engine;
+    private final Log log;
+    private final ExecutorService threads = Executors.newCachedThreadPool(work -> new Thread(work, "tranche-run"));
+    private final JobBoard jobs;
+    private final Runs runs;
+    private final Schedules schedules;
+    private final UserRoutes userRoutes;
+    private final CompletableFuture<Metrics> metrics = new CompletableFuture<>();
+    private final Access access;
+    private final ServerConfig config;
+    private final JobLock folderLock;
+    private final HttpServer http;
+
+    /** Returns once it answers requests. Schedules and drop folders follow with {@link #startTriggers}. */
+    public Server(Workspace workspace, Engine engine, ServerConfig config, Log log) {
+        this.workspace = workspace;
+        this.engine = engine;
+        this.config = config;
+        this.log = log;
+        folderLock = workspace.ledger().lockForServing();
+        access = new Access(workspace.project(), config);
+        jobs = new JobBoard(workspace, log, threads);
+        runs = new Runs(workspace, engine, jobs, threads, config.mostRuns(), this::finished, this::announce);
+        schedules = new Schedules(engine.camel(), jobs, runs, workspace.ledger().firings(), log);
+        userRoutes = new UserRoutes(engine.camel(), runs, log);
+        CompletableFuture<Void> loading = CompletableFuture.runAsync(jobs::reload, threads);
+        try {
+            http = new HttpServer(engine.camel(), config, access, new Api(workspace, jobs, runs, metrics::join));
+            loading.join();
+        } catch (RuntimeException e) {
+            threads.shutdown();
+            folderLock.close();
+            throw e;
+        }
+    }
+
+    public void startTriggers() {
+        metrics.complete(new Metrics(jobs, workspace.ledger(), runs::count));
+        CamelContext camel = engine.camel();
+        camel.getRegistry().bind("server", this);
+        camel.getRegistry().bind("schedules", schedules);
+        camel.getRegistry().bind("inboxes", new Inboxes(workspace.project(), jobs, runs, log, config.settle()));
+        camel.getRegistry().bind("userRoutes", userRoutes);
+        Engine.loadRoutes(camel, List.of("user-endpoints"));
+        userRoutes.load(workspace.project().folder().resolve("config/routes"));
+        Engine.loadRoutes(camel, List.of("server"));
+    }
+
+    /** Opens the console, signed in. */
+    public String link() {
+        String host = config.host().matches("0\\.0\\.0\\.0|::") ? "127.0.0.1" : config.host();
+        return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + http.port() + "/#key="
+                + access.linkKey();
+    }
+
+    public void reloadJobs() {
+        log.carryOn("reading config/jobs", jobs::reload);
+        schedules.update();
+    }
+
+    public void pruneLedger() {
+        log.carryOn(
+                "pruning the ledger",
+                () -> workspace
+                        .ledger()
+                        .prune(Instant.now().minus(workspace.project().ledgerKeep())));
+    }
+
+    private void finished(RunReport report) {
+        report.warnings().forEach(warning -> log.say("warning: " + report.job() + ": " + warning));
+        log.say(report.summary() + (report.error() == null ? "" : " " + report.error()));
+        if (report.run() != null) {
+            metrics.join().record(report);
+        }
+    }
+
+    private void announce(RunReport report) {
+        if (report.run() != null && !runs.isStopping()) {
+            userRoutes.announce(report);
+        }
+    }
+
+    /** Takes at most {@link Engine#LONGEST_STOP} and a few seconds. */
+    @Override
+    public void close() {
+        log.say("stopping");
+        try (folderLock;
+                http) {
+            runs.stop();
+            threads.shutdown();
+            if (!threads.awaitTermination(2, TimeUnit.SECONDS)) {
+                log.say("a run was left unfinished; the next one will complete it");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package dev.tranche.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tranche.testing.PostgresProjectTest;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class TableFamilyTest extends PostgresProjectTest {
+    @BeforeEach
+    void createTables() {
+        db.execute("""
+                CREATE SCHEMA ou; CREATE TABLE ou.legacy_debt AS SELECT 1 AS k; CREATE TABLE ou."LEGACY_Cash" AS SELECT 2 AS k;
+                CREATE TABLE ou.legacy_old_1 (k int); CREATE TABLE ou.legacy_skip (k int); CREATE TABLE ou.other (k int)""");
+        project.job(
+                "source: {connection: db, tables: 'ou.legacy_*', except: [legacy_old_*, skip]}",
+                "export: [{store: lake, folder: 'ODS/{NAME}', format: csv}]",
+                "columns: {origin: {value: '{name}'}}");
+    }
+
+    @Test
+    void eachTableIsAJob() {
+        assertThat(project.run().succeeded().json().findValuesAsText("job")).containsExactly("job.cash", "job.debt");
+        assertThat(project.read("lake/ODS/CASH/all.csv")).isEqualTo("k,origin\n2,cash\n");
+        assertThat(project.tranche("run", "job.d*", "--json")
+                        .succeeded()
+                        .json()
+                        .get("job")
+                        .asText())
+                .isEqualTo("job.debt");
+        project.tranche("check", "job.debt").succeeded();
+        project.tranche("run", "job.skip").failed(2, "not among these tables");
+    }
+
+    @Test
+    void aTableThatCannotBeAJobIsNotPassedOver() {
+        db.execute("CREATE TABLE ou.\"legacy_../x\" (k int)");
+        assertThat(project.run().failed(2, "job.../x").json().findValuesAsText("status"))
+                .containsExactly("failed", "succeeded", "succeeded");
+    }
+
+    @Test
+    void aPatternThatMatchesNothingIsAnError() {
+        project.job("source: {connection: db, tables: 'ou.none_*'}", TO_CSV)
+                .run()
+                .failed(2, "matches no table");
+    }
+}
