@@ -8,6 +8,8 @@
       uri: direct:export
       steps:
         - bean: {ref: export, method: plan}          # snapshot, column contract, manifests, windows
+        - bean: {ref: export, method: skipUnchanged} # by fingerprint, where the source can give one
+        - bean: {ref: export, method: surveyForRules}    # a first pass, for `unique` and `determines`
         - split:
             method: {ref: export, method: windows}
             streaming: true

@@ -7,12 +7,14 @@ import org.jspecify.annotations.Nullable;
  * One entry of a job's {@code export}.
  *
  * @param folder a relative path with no slash at either end
+ * @param mostFileBytes 0 where a window is always one object
  */
 public record Output(
         StoreConfig store,
         String folder,
         Format format,
         boolean hive,
+        long mostFileBytes,
         @Nullable Consumer consumer) {
     public sealed interface Format {}
 

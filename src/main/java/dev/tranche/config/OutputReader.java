@@ -2,7 +2,10 @@ package dev.tranche.config;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads a job's {@code export}. */
 final class OutputReader {
@@ -29,7 +32,7 @@ final class OutputReader {
     }
 
     private static Output output(Setting setting, Project project) {
-        setting.withKeys("store", "folder", "format", "compression", "layout", "consumer", "csv");
+        setting.withKeys("store", "folder", "format", "compression", "layout", "max-file-size", "consumer", "csv");
         return new Output(
                 project.store(setting.get("store")),
                 setting.get("folder").parsed(OutputReader::folder),
@@ -37,9 +40,21 @@ final class OutputReader {
                 setting.find("layout")
                         .map(layout -> layout.choice("flat", "hive").equals("hive"))
                         .orElse(false),
+                setting.find("max-file-size")
+                        .map(size -> size.parsed(OutputReader::bytes))
+                        .orElse(0L),
                 setting.find("consumer")
                         .map(consumer -> consumer(consumer, project))
                         .orElse(null));
+    }
+
+    private static long bytes(String size) {
+        Matcher parts = Pattern.compile("(?i)([1-9]\\d{0,5}) ?([KMG])(i?)B").matcher(size.strip());
+        if (!parts.matches()) {
+            throw new IllegalArgumentException("`" + size + "` is not a size such as 250MB or 1GiB.");
+        }
+        int power = "KMG".indexOf(parts.group(2).toUpperCase(Locale.ROOT)) + 1;
+        return Long.parseLong(parts.group(1)) * (long) Math.pow(parts.group(3).isEmpty() ? 1000 : 1024, power);
     }
 
     private static String folder(String written) {

@@ -39,9 +39,11 @@ public record DateColumn(String column, WindowCalendar calendar) {
                 periods.add(dated.period());
             }
         }
-        periods.forEach(period -> conditions.add(within(period).inParentheses()));
-        return conditions.isEmpty()
-                ? Sql.of("1 = 0")
-                : Sql.join(" OR ", conditions).inParentheses();
+        periods.forEach(period -> conditions.add(within(period)));
+        return conditions.size() == 1
+                ? conditions.get(0)
+                : conditions.isEmpty()
+                        ? Sql.of("1 = 0")
+                        : Sql.join(" OR ", conditions).inParentheses();
     }
 }

@@ -73,6 +73,10 @@ public interface Dialect extends Storage {
         return Optional.empty();
     }
 
+    default Optional<Insight> insight() {
+        return Optional.empty();
+    }
+
     /** Makes a reading transaction usable again after a statement failed. */
     default void recover(Session session) throws SQLException {
         session.connection().rollback();

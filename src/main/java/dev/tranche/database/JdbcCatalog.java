@@ -95,6 +95,21 @@ final class JdbcCatalog {
         }
     }
 
+    /** True also for a view, whose tables may well have one. */
+    static boolean leadsAnIndex(Connection connection, TableName table, String column) throws SQLException {
+        DatabaseMetaData metadata = connection.getMetaData();
+        String catalog = connection.getCatalog();
+        List<String> kinds = Session.collect(
+                metadata.getTables(catalog, literal(table.schema(), metadata), literal(table.name(), metadata), null),
+                row -> row.getString("TABLE_TYPE"));
+        return kinds.stream().noneMatch(kind -> kind.endsWith("TABLE"))
+                || Session.collect(
+                                metadata.getIndexInfo(catalog, table.schema(), table.name(), false, true),
+                                row -> row.getInt("ORDINAL_POSITION") == 1
+                                        && column.equals(row.getString("COLUMN_NAME")))
+                        .contains(true);
+    }
+
     static List<TableName> cascadesTo(Connection connection, TableName table) throws SQLException {
         var children = new ArrayList<TableName>();
         try (ResultSet keys =

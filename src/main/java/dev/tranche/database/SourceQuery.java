@@ -5,6 +5,10 @@ import dev.tranche.config.Job;
 import dev.tranche.config.Source;
 import dev.tranche.config.TableName;
 import dev.tranche.config.WindowConfig;
+import dev.tranche.plan.WindowCalendar;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.row.Period;
+import java.time.ZoneId;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,29 +19,36 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds the statements that read a job's source. Every filter is in them, so it runs on the source's side. */
 public final class SourceQuery {
-    private final Session names;
+    private static final String LOOKED_UP_DATE = "tranche_date";
+
     private final Dialect dialect;
+    private final @Nullable TableName table;
     private final String alias;
     private final Sql from;
     private final List<Sql> filters;
     private final List<Sql> computed;
-    private final @Nullable TableName lookupTable;
+    private final @Nullable Lookup lookup;
 
-    /** Looks up the tables. The session is kept only to spell names. */
+    /** {@code dates} is a subquery with one date for each key. */
+    private record Lookup(String table, String dates, DbColumn date) {}
+
+    /**
+     * How rows get their window.
+     *
+     * @param column the source's own, which with a lookup is not the date
+     * @param join empty without a lookup
+     */
+    record Dating(DbColumn column, DbColumn date, DateColumn conditions, String join) {}
+
     SourceQuery(Session session, Job job, Source.Database source, Function<String, Temporal> parameters) {
-        names = session;
         dialect = session.dialect();
-        var catalog = new Catalog(session);
-        if (source.relation() instanceof Source.Table table) {
-            alias = session.quote(catalog.require(table.name()));
-            from = Sql.of(" FROM " + alias);
-        } else {
-            alias = "source";
-            from = Sql.of(" FROM ")
-                    .add(Sql.of(((Source.Query) source.relation()).sql(), parameters)
-                            .inParentheses())
-                    .add(" " + alias);
-        }
+        table = source.relation() instanceof Source.Table named ? new Catalog(session).require(named.name()) : null;
+        alias = table == null ? "source" : session.quote(table);
+        from = source.relation() instanceof Source.Query query
+                ? Sql.of(" FROM ")
+                        .add(Sql.of(query.sql(), parameters).inParentheses())
+                        .add(" " + alias)
+                : Sql.of(" FROM " + alias);
         filters = Stream.ofNullable(source.where())
                 .map(where -> Sql.of(where, parameters).inParentheses())
                 .toList();
@@ -46,8 +57,22 @@ public final class SourceQuery {
                         ? Stream.of(Sql.of(expression.sql(), parameters).inParentheses())
                         : Stream.empty())
                 .toList();
-        WindowConfig.Lookup lookup = job.window() == null ? null : job.window().lookup();
-        lookupTable = lookup == null ? null : catalog.require(lookup.table());
+        lookup = job.window() == null || job.window().lookup() == null
+                ? null
+                : lookup(session, job.window().lookup());
+    }
+
+    private static Lookup lookup(Session session, WindowConfig.Lookup config) {
+        var catalog = new Catalog(session);
+        TableName table = catalog.require(config.table());
+        List<DbColumn> columns = catalog.columns(table);
+        String key = session.quote(Catalog.column(config.key(), columns, "window.lookup.key", table.toString())
+                .name());
+        DbColumn date = Catalog.column(config.date(), columns, "window.lookup.date", table.toString());
+        // Should a key appear twice in the lookup table, its earliest date counts, so that its rows are not repeated.
+        String dates = "(SELECT " + key + " AS tranche_key, MIN(" + session.quote(date.name()) + ") AS "
+                + LOOKED_UP_DATE + " FROM " + session.quote(table) + " GROUP BY " + key + ") tranche_lookup";
+        return new Lookup(session.quote(table), dates, date);
     }
 
     public static Sql where(Sql select, List<Sql> conditions) {
@@ -59,29 +84,51 @@ public final class SourceQuery {
         List<Sql> columns = Stream.concat(Stream.of(Sql.of(alias + ".*")), computed.stream())
                 .toList();
         var conditions = new ArrayList<>(filters);
-        if (lookupTable != null) {
-            conditions.add(Sql.of("EXISTS (SELECT 1 FROM " + names.quote(lookupTable) + ")"));
+        if (lookup != null) {
+            conditions.add(Sql.of("EXISTS (SELECT 1 FROM " + lookup.table() + ")"));
         }
         return dialect.withoutRows(
                 Sql.of("SELECT ").add(Sql.join(", ", columns)).add(from), conditions);
+    }
+
+    Dating dating(Session session, List<DbColumn> columns, WindowConfig config, ZoneId zone) {
+        DbColumn column = Catalog.column(config.column(), columns, "window.column", "the source");
+        DbColumn date = lookup == null ? column : lookup.date();
+        if (!date.type().isTemporal()) {
+            throw new ConfigException(
+                    "Windows need a date or timestamp, but " + date.name() + " is " + date.typeName()
+                            + ". If it is a key into a table of dates, add `window.lookup`; else convert it in a `source.query`.");
+        }
+        String own = session.quote(column.name());
+        return new Dating(
+                column,
+                date,
+                new DateColumn(
+                        lookup == null ? own : LOOKED_UP_DATE, new WindowCalendar(config.unit(), zone, date.type())),
+                lookup == null ? "" : " LEFT JOIN " + lookup.dates() + " ON tranche_key = " + alias + "." + own);
     }
 
     List<Sql> computed() {
         return computed;
     }
 
-    Optional<TableName> lookupTable() {
-        return Optional.ofNullable(lookupTable);
+    /** Empty for a query. */
+    Optional<TableName> table() {
+        return Optional.ofNullable(table);
     }
 
-    /** A source column's name, safe to use inside a subquery. */
-    String qualified(String quotedColumn) {
-        return alias + "." + quotedColumn;
-    }
-
-    Sql select(Sql columns, List<Sql> conditions) {
+    Sql select(Sql columns, @Nullable Dating dating, List<Sql> conditions) {
         return where(
-                Sql.of("SELECT ").add(columns).add(from),
+                Sql.of("SELECT ").add(columns).add(from).add(dating == null ? "" : dating.join()),
                 Stream.concat(filters.stream(), conditions.stream()).toList());
+    }
+
+    /** A query for the smallest date in a period. With a lookup, that table alone is asked. */
+    Sql earliest(Dating dating, Period period) {
+        Sql least = Sql.of("MIN(" + dating.conditions().column() + ")");
+        List<Sql> within = List.of(dating.conditions().within(period));
+        return lookup == null
+                ? select(least, dating, within)
+                : where(Sql.of("SELECT ").add(least).add(" FROM " + lookup.dates()), within);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.Job;
 import dev.tranche.config.Source;
+import dev.tranche.config.TableName;
 import dev.tranche.plan.Input;
 import dev.tranche.plan.WindowCalendar;
 import dev.tranche.problem.DataRefusedException;
@@ -14,7 +15,11 @@ import dev.tranche.row.Column;
 import dev.tranche.row.ColumnType;
 import dev.tranche.row.Period;
 import dev.tranche.row.Window;
+import java.math.BigInteger;
+import java.sql.SQLException;
 import java.time.temporal.Temporal;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -25,33 +30,44 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A job's table or query, opened for one run.  */
+/** A job's table or query, opened for one run. */
 public final class TableSource {
+    /** Finding the earliest date costs this share of reading the range, or more, where no index serves it. */
+    private static final double SCAN_SHARE = 0.1;
+
+    private static final double INDEX_SEARCH_COST = 25;
+
     private final List<Session> sessions = new CopyOnWriteArrayList<>();
     private final Dialect dialect;
     private final SourceQuery query;
     private final ReaderPool pool;
     private final List<DbColumn> described;
-    private final List<Sql> expressions;
+    private final List<Sql> expressions = new ArrayList<>();
     private final int ownColumns;
-    private final @Nullable WindowKey key;
+    private final int allColumns;
+    private final int connections;
+    private final SourceQuery.@Nullable Dating dating;
+
+    /** Row versions as a column, and what they are comparable under. */
+    public record Versions(Input.Read column, String basis) {}
 
     public TableSource(Job job, Reservation reservation, Function<String, Temporal> parameters) {
         Source.Database source = job.database().orElseThrow();
         Supplier<Session> connect = () -> track(reservation.open(source.connection()));
         Session first = connect.get();
         dialect = first.dialect();
+        connections = reservation.readers();
         query = new SourceQuery(first, job, source, parameters);
         Sql probe = query.probe();
-        pool = new ReaderPool(first, connect, reservation.readers(), job.zone(), probe);
-        described = first.call("read the source", () -> first.describe(probe));
-        ownColumns = described.size() - query.computed().size();
-        List<DbColumn> own = described.subList(0, ownColumns);
-        expressions = Stream.concat(
-                        own.stream().map(column -> Sql.of(first.quote(column.name()))), query.computed().stream())
-                .toList();
+        pool = new ReaderPool(first, connect, connections, job.zone(), probe);
+        described = new ArrayList<>(first.call("read the source", () -> first.describe(probe)));
+        allColumns = described.size();
+        ownColumns = allColumns - query.computed().size();
+        List<DbColumn> own = List.copyOf(described.subList(0, ownColumns));
         refuseRepeatedNames(own);
-        key = job.window() == null ? null : WindowKey.of(first, query, own, job.window(), job.zone());
+        own.forEach(column -> expressions.add(Sql.of(first.quote(column.name()))));
+        expressions.addAll(query.computed());
+        dating = job.window() == null ? null : query.dating(first, own, job.window(), job.zone());
     }
 
     private Session track(Session session) {
@@ -85,28 +101,93 @@ public final class TableSource {
 
     /** The results of the job's {@code sql:} columns. */
     public List<Column> computed() {
-        return DbColumn.plain(described.subList(ownColumns, described.size()));
+        return DbColumn.plain(described.subList(ownColumns, allColumns));
+    }
+
+    /** While the run is being planned. */
+    private Input.Read addColumn(Sql expression, DbColumn column) {
+        expressions.add(expression);
+        described.add(column);
+        return new Input.Read(described.size() - 1, column.column());
+    }
+
+    /** The date that decides each row's window, as a column to read. */
+    public Input.Read dateColumn() {
+        return addColumn(Sql.of(requireNonNull(dating).conditions().column()), dating.date());
+    }
+
+    /** Empty where the database cannot tell a changed row without reading it. */
+    public Optional<Versions> versions() {
+        if (allColumns > ownColumns) {
+            return Optional.empty();
+        }
+        return dialect.insight()
+                .flatMap(insight -> query.table()
+                        .flatMap(table ->
+                                ask("look at the source's table", session -> insight.rowVersions(session, table))))
+                .map(versions -> new Versions(
+                        addColumn(versions.expression(), new DbColumn(new Column("", ColumnType.INT64), "")),
+                        versions.basis()));
     }
 
     public Optional<WindowCalendar> calendar() {
-        return Optional.ofNullable(key).map(dated -> dated.date().calendar());
+        return Optional.ofNullable(dating).map(known -> known.conditions().calendar());
+    }
+
+    /** Whether asking for one window costs about as much as asking for all of a period, as it does with no index. */
+    public boolean scansForEachWindow(Period period) {
+        SourceQuery.Dating known = requireNonNull(dating);
+        Optional<Insight> insight = dialect.insight().filter(any -> known.join().isEmpty());
+        return ask("plan the reading", session -> {
+            if (insight.isPresent()) {
+                Sql range = query.select(
+                        Sql.of(known.conditions().column()),
+                        known,
+                        List.of(known.conditions().within(period)));
+                double earliest = insight.get()
+                        .estimate(session, query.earliest(known, period))
+                        .cost();
+                // Through an index, an all but empty range costs no more than the search for its start.
+                return earliest > INDEX_SEARCH_COST
+                        && earliest
+                                > SCAN_SHARE
+                                        * insight.get().estimate(session, range).cost();
+            }
+            return query.table().isPresent()
+                    && !JdbcCatalog.leadsAnIndex(
+                            session.connection(),
+                            query.table().get(),
+                            known.column().name());
+        });
     }
 
     /** The windows of a period that have rows, or with a lookup, that may have. */
     public List<Window.Dated> occupied(Period period) {
-        WindowKey dated = requireNonNull(key);
-        return pool.ask(
-                session -> dated.date().calendar().occupied(period, rest -> session.firstDate(dated.earliest(rest))));
+        SourceQuery.Dating known = requireNonNull(dating);
+        return pool.ask(session ->
+                known.conditions().calendar().occupied(period, rest -> session.firstDate(query.earliest(known, rest))));
     }
 
-    public Sql select(List<Input.Read> reads, Window window) {
+    /** The condition for the rows of these windows. */
+    public List<Sql> in(Collection<Window> windows) {
+        return dating == null ? List.of() : List.of(dating.conditions().inAny(windows));
+    }
+
+    /** The condition for the rows of a period and the undated ones. */
+    public List<Sql> inOrUndated(Period period) {
+        DateColumn date = requireNonNull(dating).conditions();
+        return List.of(date.within(period)
+                .inParentheses()
+                .add(" OR ")
+                .add(date.undated())
+                .inParentheses());
+    }
+
+    public Sql select(List<Input.Read> reads, List<Sql> conditions) {
         List<Sql> columns = reads.stream()
                 .map(read -> dialect.selectable(expressions.get(read.position()), described.get(read.position())))
                 .toList();
-        List<Sql> conditions = key == null
-                ? List.of()
-                : List.of(window instanceof Window.Dated dated ? key.within(dated.period()) : key.undated());
-        return query.select(columns.isEmpty() ? Sql.of("NULL") : Sql.join(", ", columns), conditions);
+        return query.select(columns.isEmpty() ? Sql.of("NULL") : Sql.join(", ", columns), dating, conditions);
     }
 
     public String show(Sql sql) {
@@ -114,31 +195,92 @@ public final class TableSource {
     }
 
     public List<String> explain(Sql select) {
-        return pool.ask(session ->
-                session
-                        .call(
-                                "explain the query",
-                                () -> session.firstValues(Sql.of("EXPLAIN ").add(select), 1000))
-                        .stream()
-                        .flatMap(step -> step.toString().lines())
-                        .toList());
+        return ask(
+                        "explain the query",
+                        session -> session.firstValues(Sql.of("EXPLAIN ").add(select), 1000))
+                .stream()
+                .flatMap(step -> step.toString().lines())
+                .toList();
     }
 
-    /** Hands over a window's rows. Each batch has the columns of {@code reads}, and is valid only during the call. */
-    public void read(List<Input.Read> reads, Window window, long mostRowBytes, Consumer<Batch> consumer) {
+    /** Worked out by the database, so that no row crosses the network. */
+    public Fingerprint fingerprint(Versions versions, Window window) {
+        Sql both = Sql.of("COUNT(*) || ' ' || COALESCE(SUM(")
+                .add(expressions.get(versions.column().position()))
+                .add("), 0)");
+        Sql select = query.select(both, dating, in(List.of(window)));
+        String[] parts = pool.read(session -> session.call("compare rows", () -> session.firstValues(select, 1)))
+                .get(0)
+                .toString()
+                .split(" ", -1);
+        return new Fingerprint(Long.parseLong(parts[0]), new BigInteger(parts[1]).longValue());
+    }
+
+    /**
+     * Hands over rows, always in the same order. Each batch has the columns of {@code reads}, and is valid only during
+     * the call.
+     *
+     * @param threads more than one where cores would otherwise stand idle
+     */
+    public void read(
+            List<Input.Read> reads, List<Sql> conditions, long mostRowBytes, int threads, Consumer<Batch> consumer) {
+        Sql whole = select(reads, conditions);
+        if (threads == 1) {
+            readOne(reads, whole, mostRowBytes, () -> {}, consumer);
+            return;
+        }
+        List<Sql> stretches = stretches(whole);
+        Stream<Sql> selects = stretches.size() < 2
+                ? Stream.of(whole)
+                : stretches.stream()
+                        .map(stretch -> select(
+                                reads,
+                                Stream.concat(conditions.stream(), Stream.of(stretch))
+                                        .toList()));
+        OrderedReads.run(
+                selects.<OrderedReads.Read>map(
+                                select -> (connected, sink) -> readOne(reads, select, mostRowBytes, connected, sink))
+                        .toList(),
+                threads,
+                consumer);
+    }
+
+    private List<Sql> stretches(Sql select) {
+        Optional<Insight> insight = dialect.insight();
+        Optional<TableName> table = query.table();
+        return insight.isEmpty() || table.isEmpty() || allColumns > ownColumns || connections < 2
+                ? List.of()
+                : ask(
+                        "plan the reading",
+                        session -> insight.get().estimate(session, select).wholeTable()
+                                ? insight.get().stretches(session, table.get())
+                                : List.of());
+    }
+
+    private void readOne(
+            List<Input.Read> reads, Sql select, long mostRowBytes, Runnable connected, Consumer<Batch> consumer) {
         // A select list cannot be empty, even when every column is a constant.
         List<Column> columns = reads.isEmpty()
                 ? List.of(new Column("", ColumnType.TEXT))
                 : reads.stream().map(Input.Read::column).toList();
-        Sql select = select(reads, window);
         pool.read(session -> {
+            connected.run();
             try (BatchReader reader =
                     session.call("read rows", () -> dialect.read(session, select, columns, mostRowBytes))) {
                 for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
                     consumer.accept(batch);
                 }
             }
-            return window;
+            return select;
         });
+    }
+
+    private <T> T ask(String action, Question<T> question) {
+        return pool.ask(session -> session.call(action, () -> question.of(session)));
+    }
+
+    @FunctionalInterface
+    private interface Question<T> {
+        T of(Session session) throws SQLException;
     }
 }

@@ -125,7 +125,8 @@ public final class Check {
     }
 
     private static CheckReport.Query query(TableSlice slice, boolean explain) {
-        Sql select = slice.source().select(slice.checker().reads(), slice.window());
+        Sql select =
+                slice.source().select(slice.checker().reads(), slice.source().in(List.of(slice.window())));
         return new CheckReport.Query(
                 slice.name(),
                 slice.source().show(select),

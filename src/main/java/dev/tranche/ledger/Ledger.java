@@ -116,9 +116,9 @@ public final class Ledger implements AutoCloseable {
                 rows.written(),
                 rows.rejected(),
                 rows.reported());
-        // A window that was not read keeps the counts that it had.
+        // A frozen window keeps the counts that it had.
         if (Window.find(result.window()).isPresent()
-                && (result.state() != WindowResult.State.UNCHANGED || rows.read() > 0)) {
+                && (result.state() != WindowResult.State.UNCHANGED || rows.read() + rows.written() > 0)) {
             database.update(
                     "INSERT INTO tranche_window_states (job, name, state, rows_written, rows_rejected, run) VALUES (?, ?, ?, ?, ?, ?)"
                             + " ON CONFLICT (job, name) DO UPDATE SET state = excluded.state, rows_written = excluded.rows_written, rows_rejected = excluded.rows_rejected, run = excluded.run",

@@ -17,7 +17,10 @@ import java.time.temporal.Temporal;
 import java.time.zone.ZoneOffsetTransition;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -78,6 +81,58 @@ public record WindowCalendar(WindowUnit unit, ZoneId zone, ColumnType keyType) {
                 : new Window.Undated();
     }
 
+    /** Neighbouring rows that share a window. */
+    @FunctionalInterface
+    public interface Neighbours {
+        void of(Window window, int from, int to);
+    }
+
+    /** Goes through the keys, working out a window only where a key leaves the one before. */
+    public void forEachRun(ColumnVector keys, Neighbours action) {
+        var known = new TreeMap<Long, Span>();
+        for (int from = 0, to; from < keys.size(); from = to) {
+            Span span = keys.isHeldAsLong() && !keys.isNull(from)
+                    ? spanOf(keys, from, known)
+                    : new Span(0, 0, windowOf(keys, from));
+            to = from + 1;
+            while (to < keys.size() && !keys.isNull(to) && span.holds(keys.longAt(to))) {
+                to++;
+            }
+            action.of(span.window(), from, to);
+        }
+    }
+
+    /** A window's bounds as a vector holds them. */
+    private record Span(long start, long end, Window window) {
+        boolean holds(long key) {
+            return key >= start && key < end;
+        }
+    }
+
+    private Span spanOf(ColumnVector keys, int row, NavigableMap<Long, Span> known) {
+        Map.Entry<Long, Span> before = known.floorEntry(keys.longAt(row));
+        if (before != null && before.getValue().holds(keys.longAt(row))) {
+            return before.getValue();
+        }
+        Window window = windowOf(keys, row);
+        var bounds = new ColumnVector(keyType, 2);
+        if (!(window instanceof Window.Dated dated)
+                || !Values.tryAdd(bounds, bound(dated.period().start()))
+                || !Values.tryAdd(bounds, bound(dated.period().end()))) {
+            return new Span(0, 0, window);
+        }
+        var span = new Span(bounds.longAt(0), bounds.longAt(1), window);
+        known.put(span.start(), span);
+        return span;
+    }
+
+    public static void refuseTooMany(int windows) {
+        if (windows > MOST_WINDOWS) {
+            throw new ConfigException("This run has more than " + MOST_WINDOWS
+                    + " windows. Choose a longer `every`, or run it in parts with --from and --to.");
+        }
+    }
+
     /** The whole windows of this calendar that hold the rows of a period cut in another zone. */
     public Period covering(Period period, ZoneId otherZone) {
         return keyType.isZoned()
@@ -106,10 +161,7 @@ public record WindowCalendar(WindowUnit unit, ZoneId zone, ColumnType keyType) {
                         + found.get().name() + ". Its driver does not compare this column as a date.");
             }
             windows.add(found.get());
-            if (windows.size() > MOST_WINDOWS) {
-                throw new ConfigException("This run has more than " + MOST_WINDOWS
-                        + " windows. Choose a longer `every`, or run it in parts with --from and --to.");
-            }
+            refuseTooMany(windows.size());
             rest = new Period(found.get().period().end(), period.end());
         }
         return windows;

@@ -24,4 +24,24 @@ public record Batch(List<ColumnVector> columns, int size) {
                 ? this
                 : new Batch(columns.stream().map(column -> column.without(rows)).toList(), size - rows.cardinality());
     }
+
+    /** One that its reader will not reuse. */
+    public Batch copy() {
+        return new Batch(columns.stream().map(ColumnVector::copy).toList(), size);
+    }
+
+    public Batch range(int from, int to) {
+        if (to - from == size) {
+            return this;
+        }
+        return new Batch(
+                columns.stream()
+                        .map(column -> {
+                            var some = new ColumnVector(column.type(), to - from);
+                            some.addRange(column, from, to);
+                            return some;
+                        })
+                        .toList(),
+                to - from);
+    }
 }

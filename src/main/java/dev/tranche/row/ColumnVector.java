@@ -20,12 +20,16 @@ public final class ColumnVector {
     private int nullCount;
 
     public ColumnVector(ColumnType type, int capacity) {
+        this(type, capacity, capacity * 8);
+    }
+
+    private ColumnVector(ColumnType type, int capacity, int byteCapacity) {
         this.type = type;
         heldAsLong = type.isHeldAsLong();
         nulls = new boolean[capacity];
         longs = new long[heldAsLong ? capacity : 0];
         offsets = new int[heldAsLong ? 0 : capacity + 1];
-        bytes = new ByteSink(heldAsLong ? 0 : capacity * 8);
+        bytes = new ByteSink(heldAsLong ? 0 : byteCapacity);
         invalid = new HashMap<>();
     }
 
@@ -161,8 +165,15 @@ public final class ColumnVector {
         size += count;
     }
 
+    ColumnVector copy() {
+        var copy = new ColumnVector(type, size, byteCount());
+        copy.addRange(this, 0, size);
+        copy.invalid.putAll(invalid);
+        return copy;
+    }
+
     public ColumnVector without(BitSet rows) {
-        var kept = new ColumnVector(type, size);
+        var kept = new ColumnVector(type, size, byteCount());
         for (int from = rows.nextClearBit(0), to; from < size; from = rows.nextClearBit(to)) {
             to = rows.nextSetBit(from) < 0 ? size : rows.nextSetBit(from);
             kept.addRange(this, from, to);

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -44,14 +45,14 @@ public final class Engine implements AutoCloseable {
 
     /** Binds the steps and loads the routes. */
     public static void install(CamelContext camel) {
+        ExecutorService windowThreads = camel.getExecutorServiceManager().newCachedThreadPool(camel, "window");
         var rejects = new DeadLetterSteps(camel.createProducerTemplate());
         camel.getRegistry().bind("run", new RunSteps());
-        camel.getRegistry().bind("export", new ExportSteps(camel, rejects));
+        camel.getRegistry().bind("export", new ExportSteps(camel, rejects, windowThreads));
         camel.getRegistry().bind("load", new LoadSteps(rejects));
         camel.getRegistry().bind("deadLetters", rejects);
         camel.getRegistry().bind("noDatabase", DataSource.class, (Supplier<Object>) DeadLetterSteps::noDatabase);
-        camel.getRegistry()
-                .bind("windowThreads", camel.getExecutorServiceManager().newCachedThreadPool(camel, "window"));
+        camel.getRegistry().bind("windowThreads", windowThreads);
         camel.getRegistry().bind("waitForRoom", (Processor) ExportSteps::waitForRoom);
         camel.setStreamCaching(false);
         loadRoutes(camel, ROUTES);

@@ -1,5 +1,7 @@
 package dev.tranche.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tranche.config.Job;
 import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowResult;
@@ -15,9 +17,14 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -38,6 +45,8 @@ public final class Export {
     private final List<WindowExport> empty = new ArrayList<>();
     private final SortedMap<Window, TrancheException> failures = new TreeMap<>(Window.order());
     private final AtomicInteger begun = new AtomicInteger();
+    private final AtomicInteger details = new AtomicInteger();
+    private List<ExportPlan.Task> tasks;
     private volatile boolean foundRows;
     private volatile boolean givenUp;
 
@@ -51,14 +60,61 @@ public final class Export {
         readers = new Semaphore(job.parallel(), true);
         // The next windows are read while these upload, and no more than this many lie in the spool.
         room = new Semaphore(2 * job.parallel());
+        tasks = plan.tasks();
         plan.folders()
                 .forEach(folder -> run.onClose(() -> {
                     run.confirmLock();
                     folder.publication().finish();
                 }));
-        run.progress().plan(plan.tasks().size());
+
         run.progress().count(WindowResult.State.UNCHANGED, plan.settled().size(), RowCounts.NONE);
-        Slice.survey(plan.tasks().stream().map(ExportPlan.Task::slice).toList(), memory.mostRowBytes());
+    }
+
+    /** Windows whose fingerprint stands are not read at all. */
+    void skipUnchanged(Executor threads) {
+        plan.changes()
+                .filter(check -> !run.request().has(RunRequest.Flag.FORCE))
+                .ifPresent(check -> {
+                    Set<Window> unchanged = ConcurrentHashMap.newKeySet();
+                    var queue = new ConcurrentLinkedQueue<>(tasks);
+                    Runnable compare = () -> Stream.generate(queue::poll)
+                            .takeWhile(Objects::nonNull)
+                            .filter(check::isUnchanged)
+                            .forEach(task -> unchanged.add(task.slice().window()));
+                    CompletableFuture.allOf(Stream.generate(() -> CompletableFuture.runAsync(compare, threads))
+                                    .limit(run.job().parallel())
+                                    .toArray(CompletableFuture<?>[]::new))
+                            .join();
+                    tasks.stream()
+                            .filter(task -> unchanged.contains(task.slice().window()))
+                            .forEach(this::leave);
+                    tasks = tasks.stream()
+                            .filter(task -> !unchanged.contains(task.slice().window()))
+                            .toList();
+                });
+        run.progress().plan(tasks.size());
+    }
+
+    private void leave(ExportPlan.Task task) {
+        foundRows = true;
+        task.slice().release();
+        Window window = task.slice().window();
+        task.folders().forEach(folder -> folder.publication().leave(window));
+        long rows = requireNonNull(
+                        task.folders().get(0).succession().start().windows().get(window.name()))
+                .rows();
+        run.record(
+                new WindowResult(
+                        details.incrementAndGet(),
+                        window.name(),
+                        WindowResult.State.UNCHANGED,
+                        new RowCounts(0, rows, 0, 0),
+                        null),
+                RowCounts.NONE);
+    }
+
+    void surveyForRules() {
+        Slice.survey(tasks.stream().map(ExportPlan.Task::slice).toList(), memory.mostRowBytes());
     }
 
     Run run() {
@@ -91,9 +147,12 @@ public final class Export {
 
     /** Made one at a time, as the split asks for them. */
     Iterator<WindowExport> windows() {
-        return plan.tasks().stream()
+        return tasks.stream()
                 .takeWhile(task -> !givenUp)
-                .map(task -> new WindowExport(this, task.slice(), task.folders(), begun.incrementAndGet()))
+                .map(task -> {
+                    begun.incrementAndGet();
+                    return new WindowExport(this, task.slice(), task.folders(), details.incrementAndGet());
+                })
                 .iterator();
     }
 
@@ -121,7 +180,7 @@ public final class Export {
 
     /** Empty windows wait until here, when it is known whether the source has any rows at all. */
     synchronized void finish() {
-        run.progress().count(WindowResult.State.FAILED, plan.tasks().size() - begun.get(), RowCounts.NONE);
+        run.progress().count(WindowResult.State.FAILED, tasks.size() - begun.get(), RowCounts.NONE);
         if (failures.isEmpty()) {
             refuseToEmptyEverything();
             run.confirmMayWrite();
@@ -165,7 +224,7 @@ public final class Export {
                 .filter(window -> !window.equals(worst.getKey()))
                 .map(Window::name)
                 .toList();
-        int untried = plan.tasks().size() - begun.get();
+        int untried = tasks.size() - begun.get();
         return worst.getValue()
                 .reworded((worst.getKey() instanceof Window.File ? "File " : "Window ")
                         + worst.getKey().name() + " was not published: "

@@ -1,5 +1,7 @@
 package dev.tranche.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tranche.config.Job;
 import dev.tranche.config.Source;
 import dev.tranche.database.TableSource;
@@ -22,7 +24,8 @@ public record ExportPlan(
         List<ExportFolder> folders,
         List<Task> tasks,
         Optional<Period> range,
-        List<Window> settled) {
+        List<Window> settled,
+        Optional<ChangeCheck> changes) {
     /** A slice, and the folders that it goes to. */
     public record Task(Slice slice, List<ExportFolder> folders) {}
 
@@ -50,10 +53,18 @@ public record ExportPlan(
         RowChecker checker = connections.checker(
                 outputs.stream().map(ExportOutput::destination).toList());
         List<ExportFolder> folders = ExportFolder.claim(run, outputs);
-        var windows = new WindowChoice(run, source, folders);
-        List<Task> tasks = windows.chosen().entrySet().stream()
-                .map(chosen -> new Task(new TableSlice(source, chosen.getKey(), checker), chosen.getValue()))
+        Optional<TableSource.Versions> versions = ChangeCheck.versionsFor(run.job(), source);
+        var windows = new SourceWindows(run, source, versions, run.job().parallel());
+        var choice = new WindowChoice(run, windows, folders);
+        List<Task> tasks = windows.slices(choice.chosen().keySet(), checker).stream()
+                .map(slice -> new Task(slice, requireNonNull(choice.chosen().get(slice.window()))))
                 .toList();
-        return new ExportPlan(connections, folders, tasks, windows.range(), List.copyOf(windows.frozen()));
+        return new ExportPlan(
+                connections,
+                folders,
+                tasks,
+                windows.range(),
+                List.copyOf(choice.frozen()),
+                versions.map(known -> ChangeCheck.of(run.job(), windows, known, outputs)));
     }
 }

@@ -3,6 +3,7 @@ package dev.tranche.run;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Iterator;
+import java.util.concurrent.Executor;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.support.SynchronizationAdapter;
@@ -11,14 +12,24 @@ import org.apache.camel.support.SynchronizationAdapter;
 public final class ExportSteps {
     private final CamelContext camel;
     private final DeadLetterSteps deadLetters;
+    private final Executor threads;
 
-    ExportSteps(CamelContext camel, DeadLetterSteps deadLetters) {
+    ExportSteps(CamelContext camel, DeadLetterSteps deadLetters, Executor threads) {
+        this.threads = threads;
         this.camel = camel;
         this.deadLetters = deadLetters;
     }
 
     public Export plan(Run run) {
         return new Export(run, ExportPlan.make(run, camel));
+    }
+
+    public void skipUnchanged(Export export) {
+        export.skipUnchanged(threads);
+    }
+
+    public void surveyForRules(Export export) {
+        export.surveyForRules();
     }
 
     public Iterator<WindowExport> windows(Export export) {

@@ -27,7 +27,7 @@ final class FileExports {
                 .map(path -> InputFile.hash(path, List.of()))
                 .toList();
         if (files.isEmpty()) {
-            return new ExportPlan(connections, List.of(), List.of(), Optional.empty(), List.of());
+            return new ExportPlan(connections, List.of(), List.of(), Optional.empty(), List.of(), Optional.empty());
         }
         Stream<String> known = targets.stream()
                 .flatMap(target -> target.consumer().or(() -> published(target)).stream())
@@ -77,7 +77,7 @@ final class FileExports {
         }
         folders.forEach(folder -> folder.publication()
                 .expect(tasks.stream().map(task -> task.slice().window()).toList()));
-        return new ExportPlan(connections, folders, tasks, Optional.empty(), repeated);
+        return new ExportPlan(connections, folders, tasks, Optional.empty(), repeated, Optional.empty());
     }
 
     private static ExportTarget.Wanted columnsOf(ExportOutput output) {

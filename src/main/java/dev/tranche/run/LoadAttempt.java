@@ -173,6 +173,7 @@ final class LoadAttempt implements AutoCloseable {
                             sender)
                     .load(slice, mostRowBytes);
             account.flush();
+            slice.release();
         } finally {
             RowCounts rows = account.counts().minus(before);
             if (rows.read() > 0 || file.isPresent()) {

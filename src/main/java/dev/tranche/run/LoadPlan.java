@@ -128,11 +128,11 @@ public record LoadPlan(
         List<Mapping> mappings = destination.fit(contract);
         contract.refuseUnusedEntries();
         RowChecker checker = destination.checker(mappings);
-        Optional<LoadWindows> windows = source.calendar()
-                .map(calendar -> LoadWindows.ofTable(destination.run(), source, destination.target(), mappings));
-        List<Slice> slices = windows.map(LoadWindows::toRead).orElse(List.of(new Window.All())).stream()
-                .<Slice>map(window -> new TableSlice(source, window, checker))
-                .toList();
+        var reading = new SourceWindows(destination.run(), source, Optional.empty(), 1);
+        Optional<LoadWindows> windows = reading.range()
+                .map(range -> LoadWindows.ofTable(destination.run(), reading, destination.target(), mappings));
+        List<Slice> slices = List.copyOf(
+                reading.slices(windows.map(LoadWindows::toRead).orElse(List.of(new Window.All())), checker));
         return new LoadPlan(destination.target(), destination.key(), slices, windows, contract.leftOut(mappings));
     }
 

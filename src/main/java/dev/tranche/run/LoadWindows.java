@@ -7,7 +7,6 @@ import dev.tranche.config.Job;
 import dev.tranche.config.WindowConfig;
 import dev.tranche.database.DateColumn;
 import dev.tranche.database.Sql;
-import dev.tranche.database.TableSource;
 import dev.tranche.database.TargetTable;
 import dev.tranche.plan.Mapping;
 import dev.tranche.plan.WindowCalendar;
@@ -37,12 +36,10 @@ public record LoadWindows(
         Optional<Period> range, List<Window> toRead, Set<Window> covered, Set<Window> frozen, Optional<Dating> date) {
     record Dating(String name, DateColumn column) {}
 
-    static LoadWindows ofTable(Run run, TableSource source, TargetTable target, List<Mapping> mappings) {
+    static LoadWindows ofTable(Run run, SourceWindows source, TargetTable target, List<Mapping> mappings) {
         Job job = run.job();
         WindowConfig config = requireNonNull(job.window());
-        Period range = source.calendar()
-                .orElseThrow()
-                .widen(run.bounds().from(), run.bounds().to());
+        Period range = source.range().orElseThrow();
         var toRead = new ArrayList<Window>(source.occupied(range));
         if (config.includeUndated()) {
             toRead.add(new Window.Undated());

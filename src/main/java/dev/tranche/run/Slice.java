@@ -28,6 +28,9 @@ public interface Slice {
     /** Each batch has the columns of {@code reads}, and is valid only during the call. */
     void read(List<Input.Read> reads, long mostRowBytes, Consumer<SourceRows> consumer);
 
+    /** It will not be read again. */
+    default void release() {}
+
     /** Shows some columns of every row, in their target's types, ahead of the real reading. */
     default void preview(Collection<String> columns, long mostRowBytes, Consumer<Map<String, ColumnVector>> consumer) {
         RowChecker narrow = checker().narrowedTo(columns);

@@ -3,27 +3,53 @@ package dev.tranche.run;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.row.Batch;
 import dev.tranche.row.BatchWriter;
+import dev.tranche.row.ColumnVector;
 import dev.tranche.row.Sha256;
 import dev.tranche.store.SpoolFile;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.DigestOutputStream;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one window of one output to the spool, hashing it on the way. With no rows there is no file. */
 final class SpoolWriter {
-    private record Open(Path path, DigestOutputStream out, BatchWriter writer) {}
+    /** The most that a number or date takes as text, with its delimiter; a text value may double, and gain quotes. */
+    private static final int WIDEST_FIXED_VALUE = 44;
+
+    /** One file under way. */
+    private final class Part extends OutputStream {
+        final Path path = spool.newFile();
+        final OutputStream file = new BufferedOutputStream(Files.newOutputStream(path), 64 * 1024);
+        final MessageDigest digest = Sha256.start();
+        long bytes;
+        long rows;
+
+        Part() throws IOException {}
+
+        @Override
+        public void write(int value) throws IOException {
+            write(new byte[] {(byte) value}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] content, int start, int length) throws IOException {
+            file.write(content, start, length);
+            digest.update(content, start, length);
+            bytes += length;
+        }
+    }
 
     private final ExportOutput output;
     private final Spool spool;
     private final long memoryBytes;
     private final List<SpoolFile> finished = new ArrayList<>();
-    private @Nullable Open open;
-    private long rows;
+    private @Nullable Part part;
+    private @Nullable BatchWriter writer;
 
     SpoolWriter(ExportOutput output, Spool spool, long memoryBytes) {
         this.output = output;
@@ -32,37 +58,57 @@ final class SpoolWriter {
     }
 
     void write(Batch batch) {
-        if (batch.size() == 0) {
-            return;
-        }
         try {
-            if (open == null) {
-                Path path = spool.newFile();
-                var out = new DigestOutputStream(
-                        new BufferedOutputStream(Files.newOutputStream(path), 64 * 1024), Sha256.start());
-                open = new Open(path, out, output.format().open(output.columns(), out, memoryBytes));
+            for (int from = 0, to; from < batch.size(); from = to) {
+                if (part == null || writer == null) {
+                    part = new Part();
+                    writer = output.format().open(output.columns(), part, memoryBytes);
+                }
+                to = endOfWhatFits(batch, from, part.bytes + writer.buffered());
+                // A row that is too large for any file gets one to itself.
+                to = part.rows == 0 ? Math.max(to, from + 1) : to;
+                if (to == from) {
+                    finish();
+                } else {
+                    writer.write(batch.range(from, to));
+                    part.rows += to - from;
+                }
             }
-            open.writer().write(batch);
-            rows += batch.size();
         } catch (IOException e) {
             throw cannotWrite(e);
         }
     }
 
+    private int endOfWhatFits(Batch batch, int from, long used) {
+        long most = output.output().mostFileBytes();
+        int to = batch.size();
+        while (most > 0 && to > from && used + mostBytes(batch, from, to) > most) {
+            to = from + (to - from) / 2;
+        }
+        return to;
+    }
+
+    private static long mostBytes(Batch batch, int from, int to) {
+        long bytes = 0;
+        for (ColumnVector column : batch.columns()) {
+            bytes += column.isHeldAsLong()
+                    ? (long) WIDEST_FIXED_VALUE * (to - from)
+                    : 2L * (column.start(to) - column.start(from)) + 20L * (to - from);
+        }
+        return bytes;
+    }
+
     List<SpoolFile> finish() {
-        if (open != null) {
+        if (part != null && writer != null) {
             try {
-                open.writer().finish();
-                open.out().close();
-                finished.add(new SpoolFile(
-                        open.path(),
-                        rows,
-                        Files.size(open.path()),
-                        Sha256.finish(open.out().getMessageDigest())));
-                open = null;
+                writer.finish();
+                part.file.close();
             } catch (IOException e) {
                 throw cannotWrite(e);
             }
+            finished.add(new SpoolFile(part.path, part.rows, part.bytes, Sha256.finish(part.digest)));
+            part = null;
+            writer = null;
         }
         return finished;
     }
@@ -70,14 +116,15 @@ final class SpoolWriter {
     /** Deletes whatever has not been moved to the store. */
     void discard() {
         finished.forEach(file -> Spool.delete(file.path()));
-        if (open != null) {
+        if (part != null) {
             try {
-                open.out().close();
+                part.file.close();
             } catch (IOException stillFull) {
                 // The file is about to go.
             }
-            Spool.delete(open.path());
-            open = null;
+            Spool.delete(part.path);
+            part = null;
+            writer = null;
         }
     }
 

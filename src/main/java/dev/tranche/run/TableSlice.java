@@ -4,14 +4,28 @@ import dev.tranche.database.TableSource;
 import dev.tranche.plan.Input;
 import dev.tranche.quality.RowChecker;
 import dev.tranche.quality.SourceRows;
+import dev.tranche.row.Batch;
 import dev.tranche.row.Window;
 import java.util.List;
 import java.util.function.Consumer;
 
-public record TableSlice(TableSource source, Window window, RowChecker checker) implements Slice {
+public record TableSlice(TableSource source, Window window, RowChecker checker, Rows rows) implements Slice {
+    /** Where the window's rows come from. */
+    @FunctionalInterface
+    interface Rows {
+        void read(List<Input.Read> reads, long mostRowBytes, Consumer<Batch> consumer);
+
+        default void release() {}
+    }
+
     @Override
     public void read(List<Input.Read> reads, long mostRowBytes, Consumer<SourceRows> consumer) {
         String name = window.name();
-        source.read(reads, window, mostRowBytes, batch -> consumer.accept(SourceRows.ofWindow(batch, name)));
+        rows.read(reads, mostRowBytes, batch -> consumer.accept(SourceRows.ofWindow(batch, name)));
+    }
+
+    @Override
+    public void release() {
+        rows.release();
     }
 }

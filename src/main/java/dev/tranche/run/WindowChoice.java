@@ -1,7 +1,6 @@
 package dev.tranche.run;
 
 import dev.tranche.config.WindowConfig;
-import dev.tranche.database.TableSource;
 import dev.tranche.plan.WindowCalendar;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.Suggestions;
@@ -24,25 +23,18 @@ import java.util.stream.Stream;
 /** Chooses the windows that an export reads, and for each the folders that it goes to. */
 final class WindowChoice {
     private final Run run;
-    private final TableSource source;
+    private final SourceWindows source;
     private final SortedMap<Window, List<ExportFolder>> chosen = new TreeMap<>(Window.order());
     private final SortedSet<Window> frozen = new TreeSet<>(Window.order());
     private final Optional<Period> range;
 
-    WindowChoice(Run run, TableSource source, List<ExportFolder> folders) {
+    WindowChoice(Run run, SourceWindows source, List<ExportFolder> folders) {
         this.run = run;
         this.source = source;
-        range = source.calendar()
-                .map(calendar ->
-                        calendar.widen(run.bounds().from(), run.bounds().to()));
+        range = source.range();
         List<Window> inRange = windowsOf(range);
         folders.forEach(folder -> chooseFor(folder, inRange));
         frozen.removeAll(chosen.keySet());
-    }
-
-    /** Empty for a job with no window. */
-    Optional<Period> range() {
-        return range;
     }
 
     SortedMap<Window, List<ExportFolder>> chosen() {
@@ -123,7 +115,7 @@ final class WindowChoice {
                             + "). Export the new layout to another"
                             + " folder, or remove `freeze-before` if the source still has them.");
         }
-        Optional<WindowCalendar> calendar = source.calendar();
+        Optional<WindowCalendar> calendar = source.source().calendar();
         Layout.Windows before = old.layout().window();
         Layout.Windows now = folder.succession().start().layout().window();
         if (Objects.equals(before, now)) {

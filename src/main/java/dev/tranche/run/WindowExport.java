@@ -1,5 +1,6 @@
 package dev.tranche.run;
 
+import dev.tranche.database.Fingerprint;
 import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowResult;
 import dev.tranche.problem.TrancheException;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** One window of an export: read, checked and spooled, then published. Either step may be tried again. */
 public final class WindowExport {
@@ -23,6 +25,7 @@ public final class WindowExport {
     private final int detail;
     private final Map<ExportFolder, SpoolWriter> writers = new LinkedHashMap<>();
     private List<Publication.Replacement> replacements = List.of();
+    private Fingerprint fingerprint = Fingerprint.NONE;
     private RowCounts counts = RowCounts.NONE;
 
     WindowExport(Export export, Slice slice, List<ExportFolder> folders, int detail) {
@@ -54,13 +57,25 @@ public final class WindowExport {
         export.readers().acquireUninterruptibly();
         try {
             run.cancellation().check();
-            slice.read(slice.checker().reads(), export.memory().mostRowBytes(), rows -> write(rows, account));
+            fingerprint = Fingerprint.NONE;
+            // Row versions ride along as a last column, which costs the source less than a second pass.
+            slice.read(
+                    Stream.concat(
+                                    slice.checker().reads().stream(),
+                                    export.plan().changes().map(ChangeCheck::versions).stream())
+                            .toList(),
+                    export.memory().mostRowBytes(),
+                    rows -> write(rows, account));
             account.close();
             boolean force = run.request().has(RunRequest.Flag.FORCE);
             replacements = writers.entrySet().stream()
                     .map(writer -> writer.getKey()
                             .publication()
-                            .replace(window, writer.getValue().finish(), force))
+                            .replace(
+                                    window,
+                                    writer.getValue().finish(),
+                                    writer.getKey().output().output().mostFileBytes() > 0,
+                                    force))
                     .toList();
         } finally {
             export.readers().release();
@@ -73,6 +88,12 @@ public final class WindowExport {
 
     private void write(SourceRows rows, RowAccount account) {
         export.noteRows();
+        if (export.plan().changes().isPresent()) {
+            fingerprint = fingerprint.plus(Fingerprint.of(
+                    rows.batch().column(slice.checker().reads().size()),
+                    0,
+                    rows.batch().size()));
+        }
         account.read(rows.batch().size() + rows.badLines().size());
         RowChecker.Checked checked = slice.checker().check(rows);
         account.log(checked.rejects());
@@ -96,7 +117,14 @@ public final class WindowExport {
         replacements.forEach(Publication.Replacement::upload);
         // A file of the same name with other content is another object, whose rejects stand.
         export.errors().commit(detail, name(), window instanceof Window.File && isPublished());
-        replacements.forEach(Publication.Replacement::confirm);
+        // A window with offending rows is always read, so that every run accounts for them.
+        String known = export.plan()
+                .changes()
+                .filter(check -> counts.rejected() + counts.reported() == 0)
+                .map(check -> check.text(fingerprint))
+                .orElse(null);
+        replacements.forEach(replacement -> replacement.confirm(known));
+        slice.release();
         discardSpool();
         boolean unchanged = replacements.stream().allMatch(Publication.Replacement::isUnchanged);
         if (hasRows() || !unchanged) {
@@ -113,6 +141,7 @@ public final class WindowExport {
 
     void fail(TrancheException problem) {
         export.noteFailure(window, problem);
+        slice.release();
         RowCounts rows = counts.noneWritten();
         run.record(
                 new WindowResult(

@@ -21,6 +21,7 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a job has published in one folder.
@@ -37,7 +38,9 @@ public record Manifest(
         NavigableSet<String> retiring) {
     public static final int VERSION = 1;
 
-    public record Entry(long rows, List<File> files) {}
+    /** {@code fingerprint} is there where the source can tell, without being read, that the window is unchanged. */
+    public record Entry(
+            long rows, List<File> files, @Nullable String fingerprint) {}
 
     /** {@code object} is the key below the store's root. */
     public record File(String object, long rows, long bytes, String etag, String sha256) {

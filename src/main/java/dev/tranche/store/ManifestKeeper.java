@@ -43,6 +43,11 @@ final class ManifestKeeper {
         return Optional.ofNullable(manifest.windows().get(window));
     }
 
+    /** Since before this run, or because this run has begun to change it. */
+    synchronized boolean isPending(String window) {
+        return manifest.pending().contains(window) && !markedAhead.contains(window);
+    }
+
     synchronized void markPending(String window) {
         toCome.remove(window);
         markedAhead.remove(window);

@@ -2,12 +2,17 @@ package dev.tranche.store;
 
 import dev.tranche.row.Window;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The fixed names of a folder's objects. */
 public record ObjectNames(String folder, Layout layout) {
     /** Readers of a Hive layout want every file at the same depth, and take this for NULL. */
     private static final String NO_PARTITION = "__HIVE_DEFAULT_PARTITION__";
+
+    private static final Pattern PART = Pattern.compile("\\.part-(\\d{4,9})\\.[a-z.]+$");
 
     /** The folder levels of a Hive layout, which its readers see as columns. */
     public List<String> partitions() {
@@ -21,7 +26,8 @@ public record ObjectNames(String folder, Layout layout) {
                 : levels.subList(0, levels.indexOf(window.every()) + 1);
     }
 
-    public String keyOf(Window window) {
+    /** Parts count from 1; 0 is a window in one piece. */
+    public String keyOf(Window window, int part) {
         var key = new StringBuilder(folder).append('/');
         String[] values = window.name().split("-W|-|T", -1);
         List<String> partitions = partitions();
@@ -32,12 +38,20 @@ public record ObjectNames(String folder, Layout layout) {
                     .append(known ? values[level] : NO_PARTITION)
                     .append('/');
         }
-        return key.append(window.name()).append('.').append(layout.format()).toString();
+        return key.append(window.name())
+                .append(part == 0 ? "" : String.format(Locale.ROOT, ".part-%04d", part))
+                .append('.')
+                .append(layout.format())
+                .toString();
     }
 
     /** The name of the window that has this key, if one does. */
     Optional<String> windowOf(String key) {
         String name = key.substring(key.lastIndexOf('/') + 1).replaceFirst("\\..*", "");
-        return Window.find(name).filter(window -> keyOf(window).equals(key)).map(Window::name);
+        Matcher part = PART.matcher(key);
+        int number = part.find() ? Integer.parseInt(part.group(1)) : 0;
+        return Window.find(name)
+                .filter(window -> keyOf(window, number).equals(key))
+                .map(Window::name);
     }
 }

@@ -6,6 +6,7 @@ import dev.tranche.row.Window;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** One run's changes to one folder. Nothing there is touched until a window is ready to go in. */
 public final class Publication {
@@ -42,6 +44,11 @@ public final class Publication {
                         .add(object);
             }
         }
+        objectsByWindow
+                .values()
+                .forEach(parts -> parts.sort(
+                        Comparator.comparing((StoredObject part) -> part.key().length())
+                                .thenComparing(StoredObject::key)));
     }
 
     /** The run's windows for this folder, in order. A rebuild owes them all, whichever run gets to finish it. */
@@ -71,6 +78,18 @@ public final class Publication {
                 .equals(Optional.of(objectsOf(window)));
     }
 
+    /** What the source's fingerprint was when the window was published, unless anything casts doubt on its files. */
+    public Optional<String> fingerprintIfIntact(Window window) {
+        return manifest.entry(window.name())
+                .filter(entry -> isIntact(window) && !manifest.isPending(window.name()))
+                .map(Manifest.Entry::fingerprint);
+    }
+
+    /** The window is published as it should be, and the run will not touch it. */
+    public void leave(Window window) {
+        manifest.record(window.name(), manifest.entry(window.name()).orElseThrow());
+    }
+
     /** Clears the folder of all that may not be read beside the new files. It may be called again after a failure. */
     public synchronized void prepare() {
         if (prepared) {
@@ -91,8 +110,8 @@ public final class Publication {
     }
 
     /** With no files, the window is emptied. */
-    public Replacement replace(Window window, List<SpoolFile> files, boolean evenIfUnchanged) {
-        return new Replacement(window, files, evenIfUnchanged);
+    public Replacement replace(Window window, List<SpoolFile> files, boolean inParts, boolean evenIfUnchanged) {
+        return new Replacement(window, files, inParts, evenIfUnchanged);
     }
 
     /** Stores the manifest if it lags behind. */
@@ -104,20 +123,25 @@ public final class Publication {
     public final class Replacement {
         private final Window window;
         private final List<SpoolFile> files;
+        private final boolean inParts;
         private final long rows;
         private final Optional<Manifest.Entry> before;
         private final boolean unchanged;
         private final List<Manifest.File> uploaded = new ArrayList<>();
         private boolean oldObjectsSafe;
 
-        private Replacement(Window window, List<SpoolFile> files, boolean evenIfUnchanged) {
+        private Replacement(Window window, List<SpoolFile> files, boolean inParts, boolean evenIfUnchanged) {
+            this.inParts = inParts;
             this.window = window;
             this.files = files;
             rows = files.stream().mapToLong(SpoolFile::rows).sum();
             before = manifest.entry(window.name());
             unchanged = files.isEmpty()
                     ? !hasObjects(window)
-                    : !evenIfUnchanged && isIntact(window) && publishedHashes().equals(newHashes());
+                    : !evenIfUnchanged
+                            && isIntact(window)
+                            && publishedHashes().equals(newHashes())
+                            && objectsOf(window).get(0).key().equals(names.keyOf(window, inParts ? 1 : 0));
         }
 
         private List<String> publishedHashes() {
@@ -151,7 +175,8 @@ public final class Publication {
                 oldObjectsSafe = true;
             }
             for (SpoolFile file : files.subList(uploaded.size(), files.size())) {
-                StoredObject stored = found.store().moveIn(file.path(), names.keyOf(window));
+                StoredObject stored =
+                        found.store().moveIn(file.path(), names.keyOf(window, inParts ? uploaded.size() + 1 : 0));
                 uploaded.add(new Manifest.File(stored.key(), file.rows(), file.bytes(), stored.etag(), file.sha256()));
             }
             Set<String> current = uploaded.stream().map(Manifest.File::object).collect(Collectors.toSet());
@@ -192,10 +217,13 @@ public final class Publication {
         }
 
         /** After the upload, and after whatever else must be done for the window to count as finished. */
-        public void confirm() {
+        public void confirm(@Nullable String fingerprint) {
             manifest.record(
                     window.name(),
-                    unchanged && !files.isEmpty() ? before.orElseThrow() : new Manifest.Entry(rows, uploaded));
+                    new Manifest.Entry(
+                            rows,
+                            unchanged && !files.isEmpty() ? before.orElseThrow().files() : uploaded,
+                            fingerprint));
         }
     }
 }

@@ -26,6 +26,7 @@ class SnapshotTest extends PostgresProjectTest {
                 CREATE TABLE t AS SELECT k, date '2025-01-01' + (k - 1) / 10 AS d FROM generate_series(1, 100) k;
                 CREATE FUNCTION gate(k int) RETURNS int LANGUAGE plpgsql AS
                   'BEGIN IF k = 1 THEN PERFORM pg_advisory_xact_lock_shared(1); END IF; RETURN k; END';
+                ANALYZE t;
                 SELECT pg_advisory_lock(1)""");
     }
 

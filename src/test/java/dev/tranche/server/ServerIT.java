@@ -70,7 +70,8 @@ class ServerIT extends PostgresProjectTest {
                             .asText())
                     .isEqualTo("succeeded");
 
-            project.job(rolling.replace("cutoff", "cutoff - 20 days"), "schedule: '0/2 * * * * ?'");
+            project.job(
+                    rolling.replace("cutoff", "cutoff - 20 days"), "schedule: '0/2 * * * * ?'", "time-zone: '+02:00'");
             Await.until(() -> project.files("lake/out").size() >= 24);
             assertThat(server.get("/metrics").body())
                     .containsPattern("tranche_rows_written_total\\{job=\"job\"} [1-9]")

@@ -8,6 +8,7 @@ import dev.tranche.config.TableName;
 import dev.tranche.config.UserSql;
 import dev.tranche.database.DbColumn;
 import dev.tranche.database.Dialect;
+import dev.tranche.database.Insight;
 import dev.tranche.database.JdbcType;
 import dev.tranche.database.Refusals;
 import dev.tranche.database.Session;
@@ -229,5 +230,10 @@ public final class PostgresDialect implements Dialect {
     @Override
     public void cancel(Connection connection, @Nullable Statement latest) throws SQLException {
         connection.unwrap(PGConnection.class).cancelQuery();
+    }
+
+    @Override
+    public Optional<Insight> insight() {
+        return Optional.of(new PostgresInsight());
     }
 }

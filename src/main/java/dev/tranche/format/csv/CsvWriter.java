@@ -33,6 +33,7 @@ final class CsvWriter implements BatchWriter {
     private final boolean[] special = new boolean[256];
     private final boolean numbersMayNeedQuotes;
     private final ByteSink buffer = new ByteSink(4096);
+    private long unflushed;
     private final ByteSink scratch = new ByteSink(64);
 
     CsvWriter(Output.Csv options, List<String> header, OutputStream target) throws IOException {
@@ -154,7 +155,14 @@ final class CsvWriter implements BatchWriter {
 
     private void flush() throws IOException {
         out.write(buffer.array(), 0, buffer.size());
+        unflushed += buffer.size();
         buffer.clear(4 * FLUSH_BYTES);
+    }
+
+    @Override
+    public long buffered() {
+        // The compressor holds back up to a block.
+        return buffer.size() + (out instanceof GZIPOutputStream ? Math.min(unflushed, 64 * 1024) : 0);
     }
 
     @Override

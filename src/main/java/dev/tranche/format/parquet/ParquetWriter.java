@@ -3,7 +3,6 @@ package dev.tranche.format.parquet;
 import dev.tranche.row.Batch;
 import dev.tranche.row.BatchWriter;
 import dev.tranche.row.ColumnVector;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -17,6 +16,11 @@ import org.apache.parquet.format.RowGroup;
  * depends on nothing but the rows, so the file is the same however they were batched.
  */
 final class ParquetWriter implements BatchWriter {
+    private static final int WIDEST_VALUE = 10;
+
+    /** Its name twice, its statistics and its page headers. */
+    private static final int BYTES_PER_COLUMN = 500;
+
     private final OutputStream out;
     private final long memoryBytes;
     private final List<ChunkWriter> chunks = new ArrayList<>();
@@ -26,11 +30,12 @@ final class ParquetWriter implements BatchWriter {
     private int strideRows;
     private long strideBytes;
     private long groupRows;
+    private long groupBytes;
     private long position;
 
     ParquetWriter(List<StoredColumn> columns, PageCompressor compressor, OutputStream out, long memoryBytes)
             throws IOException {
-        this.out = new BufferedOutputStream(out);
+        this.out = out;
         this.memoryBytes = memoryBytes;
         var encoder = new PageEncoder(compressor);
         for (StoredColumn column : columns) {
@@ -61,6 +66,7 @@ final class ParquetWriter implements BatchWriter {
             chunks.get(i).append(batch.column(i), from, to);
         }
         groupRows += to - from;
+        groupBytes += bytes(batch, from, to) + (long) WIDEST_VALUE * chunks.size() * (to - from);
         strideRows += to - from;
         strideBytes += bytes(batch, from, to);
     }
@@ -136,6 +142,12 @@ final class ParquetWriter implements BatchWriter {
                 .setFile_offset(start)
                 .setTotal_compressed_size(position - start));
         groupRows = 0;
+        groupBytes = 0;
+    }
+
+    @Override
+    public long buffered() {
+        return groupBytes + footer.memoryBytes() + (long) BYTES_PER_COLUMN * chunks.size();
     }
 
     @Override

@@ -1,0 +1,145 @@
+package dev.tranche.run;
+
+import dev.tranche.database.Fingerprint;
+import dev.tranche.database.TableSource;
+import dev.tranche.plan.Input;
+import dev.tranche.plan.WindowCalendar;
+import dev.tranche.quality.RowChecker;
+import dev.tranche.row.Period;
+import dev.tranche.row.Window;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds and reads a table's windows in the way that suits it. With an index, each window is a query of its own. With
+ * none, one scan of the dates finds them all, and one scan of the rows deals them out.
+ */
+final class SourceWindows {
+    /** For one scan: about 8 GB of spool, and few enough windows for each to get long runs of it. */
+    private static final long MOST_VALUES_DEALT = 1_000_000_000;
+
+    private static final int MOST_WINDOWS_DEALT = 5000;
+
+    private final Run run;
+    private final TableSource source;
+    private final Optional<TableSource.Versions> versions;
+    private final Optional<Period> range;
+    private final Optional<Input.Read> dates;
+    private final int threads;
+    private final Map<Window, Fingerprint> census = new HashMap<>();
+    private @Nullable Period counted;
+
+    SourceWindows(Run run, TableSource source, Optional<TableSource.Versions> versions, int threads) {
+        this.run = run;
+        this.source = source;
+        this.versions = versions;
+        this.threads = threads;
+        range = source.calendar()
+                .map(calendar ->
+                        calendar.widen(run.bounds().from(), run.bounds().to()));
+        dates = range.filter(period -> !period.isEmpty() && source.scansForEachWindow(period))
+                .map(period -> source.dateColumn());
+    }
+
+    TableSource source() {
+        return source;
+    }
+
+    /** Empty for a job with no window. */
+    Optional<Period> range() {
+        return range;
+    }
+
+    /** The windows of a period that have rows, or may have. */
+    List<Window.Dated> occupied(Period period) {
+        if (dates.isEmpty()) {
+            return source.occupied(period);
+        }
+        if (counted == null
+                || period.start().isBefore(counted.start())
+                || period.end().isAfter(counted.end())) {
+            count(counted == null ? period : Period.CALENDAR);
+        }
+        return census.keySet().stream()
+                .filter(window -> window.liesIn(period))
+                .sorted(Window.order())
+                .map(Window.Dated.class::cast)
+                .toList();
+    }
+
+    private void count(Period period) {
+        census.clear();
+        WindowCalendar calendar = source.calendar().orElseThrow();
+        List<Input.Read> reads = Stream.concat(dates.stream(), versions.map(TableSource.Versions::column).stream())
+                .toList();
+        source.read(reads, source.inOrUndated(period), Long.MAX_VALUE, threads, batch -> {
+            run.cancellation().check();
+            calendar.forEachRun(
+                    batch.column(0),
+                    (window, from, to) -> census.merge(
+                            window,
+                            versions.isEmpty()
+                                    ? new Fingerprint(to - from, 0)
+                                    : Fingerprint.of(batch.column(1), from, to),
+                            Fingerprint::plus));
+            WindowCalendar.refuseTooMany(census.size());
+        });
+        counted = period;
+    }
+
+    private Optional<Fingerprint> known(Window window) {
+        return counted != null && (window instanceof Window.Undated || window.liesIn(counted))
+                ? Optional.of(census.getOrDefault(window, Fingerprint.NONE))
+                : Optional.empty();
+    }
+
+    Fingerprint fingerprint(Window window) {
+        return known(window).orElseGet(() -> source.fingerprint(versions.orElseThrow(), window));
+    }
+
+    /** A slice for each window, in their order. */
+    List<TableSlice> slices(Collection<Window> windows, RowChecker checker) {
+        List<Input.Read> reads = Stream.concat(
+                        checker.reads().stream(), versions.map(TableSource.Versions::column).stream())
+                .toList();
+        long dated = windows.stream()
+                .filter(window -> !(window instanceof Window.Undated))
+                .count();
+        var slices = new ArrayList<TableSlice>();
+        DealtRows dealt = null;
+        long values = 0;
+        for (Window window : windows) {
+            Optional<Long> rows = known(window).map(Fingerprint::rows);
+            if (rows.equals(Optional.of(0L))) {
+                slices.add(new TableSlice(source, window, checker, (wanted, mostRowBytes, consumer) -> {}));
+            } else if (dates.isEmpty()
+                    || windows.stream()
+                                    .filter(other -> !known(other).equals(Optional.of(Fingerprint.NONE)))
+                                    .limit(2)
+                                    .count()
+                            < 2) {
+                int share = dated == 1 && !(window instanceof Window.Undated) ? threads : 1;
+                slices.add(new TableSlice(
+                        source,
+                        window,
+                        checker,
+                        (wanted, mostRowBytes, consumer) ->
+                                source.read(wanted, source.in(List.of(window)), mostRowBytes, share, consumer)));
+            } else {
+                values += rows.orElse(0L) * reads.size();
+                if (dealt == null || values > MOST_VALUES_DEALT || dealt.size() >= MOST_WINDOWS_DEALT) {
+                    dealt = new DealtRows(run, source, reads, dates.get(), threads);
+                    values = rows.orElse(0L) * reads.size();
+                }
+                slices.add(new TableSlice(source, window, checker, dealt.add(window)));
+            }
+        }
+        return slices;
+    }
+}
