@@ -1,5 +1,6 @@
 package dev.tranche.config;
 
+import dev.tranche.row.ColumnType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,11 @@ public record Output(
             Newlines newlines)
             implements Format {
         public static final Csv DEFAULT = new Csv(false, ',', true, "", null, null, Newlines.KEEP);
+
+        /** Null where values of this type keep Tranche's own spelling. */
+        public @Nullable DatePattern patternFor(ColumnType type) {
+            return type.isTimestamp() ? timestampFormat : type.isTemporal() ? dateFormat : null;
+        }
     }
 
     public enum Newlines {

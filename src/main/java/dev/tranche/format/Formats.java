@@ -1,8 +1,10 @@
 package dev.tranche.format;
 
+import dev.tranche.config.Compression;
 import dev.tranche.config.Output;
 import dev.tranche.format.csv.CsvFormat;
 import dev.tranche.format.parquet.ParquetFormat;
+import java.util.Map;
 
 public final class Formats {
     private Formats() {}
@@ -16,5 +18,14 @@ public final class Formats {
         return format instanceof Output.Csv csv
                 ? new CsvFormat(csv, hexPrefix)
                 : new ParquetFormat(((Output.Parquet) format).compression());
+    }
+
+    /** The format that has this {@link FileFormat#extension} and these {@link FileFormat#options}. */
+    public static FileFormat of(String extension, Map<String, String> options) {
+        return switch (extension) {
+            case "csv", "csv.gz" -> CsvFormat.of(options, extension.endsWith(".gz"));
+            case "parquet" -> new ParquetFormat(Compression.SNAPPY);
+            default -> throw new IllegalArgumentException("`" + extension + "` is not a file format");
+        };
     }
 }

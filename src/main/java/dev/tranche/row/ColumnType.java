@@ -1,5 +1,8 @@
 package dev.tranche.row;
 
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
 /**
  * The type of a column, in terms that every database and file format maps to.
  *
@@ -110,6 +113,36 @@ public record ColumnType(Kind kind, int size, int scale) {
 
     public boolean isTextual() {
         return kind == Kind.TEXT || kind == Kind.OTHER;
+    }
+
+    /** The inverse of {@link #toString}. Any other text is an {@link IllegalArgumentException}. */
+    public static ColumnType parse(String text) {
+        int[] numbers = Pattern.compile("\\d+")
+                .matcher(text)
+                .results()
+                .mapToInt(found -> Integer.parseInt(found.group()))
+                .toArray();
+        int first = numbers.length == 0 ? 0 : numbers[0];
+        int last = numbers.length == 0 ? 0 : numbers[numbers.length - 1];
+        return Stream.of(
+                        BOOLEAN,
+                        integer(8),
+                        INT16,
+                        INT32,
+                        INT64,
+                        decimal(first, last),
+                        ANY_DECIMAL,
+                        FLOAT,
+                        DOUBLE,
+                        DATE,
+                        timestamp(first, false),
+                        timestamp(first, true),
+                        text(first),
+                        OTHER,
+                        binary(first))
+                .filter(type -> type.toString().equals(text))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("`" + text + "` is not a column type"));
     }
 
     /** The spelling used in messages and manifests. */

@@ -1,17 +1,24 @@
 package dev.tranche.format.csv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tranche.config.DatePattern;
 import dev.tranche.config.Output;
 import dev.tranche.format.FileFormat;
+import dev.tranche.row.BatchReader;
 import dev.tranche.row.BatchWriter;
 import dev.tranche.row.Column;
 import dev.tranche.row.ColumnType;
 import dev.tranche.row.Conversion;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 public record CsvFormat(Output.Csv csv, boolean hexPrefix) implements FileFormat {
     @Override
@@ -72,5 +79,40 @@ public record CsvFormat(Output.Csv csv, boolean hexPrefix) implements FileFormat
     @Override
     public BatchWriter open(List<Column> columns, OutputStream out, long memoryBytes) throws IOException {
         return new CsvWriter(csv, Column.names(columns), out);
+    }
+
+    @Override
+    public BatchReader read(Path file, List<Column> columns, Function<ColumnType, Conversion> parser) {
+        List<Conversion> parsers = columns.stream()
+                .map(Column::type)
+                .map(type -> {
+                    DatePattern pattern = csv.patternFor(type);
+                    return pattern == null ? parser.apply(type) : CsvSpellings.readingDates(pattern, type);
+                })
+                .toList();
+        return new WrittenCsv(new CsvFile(file, csv.gzip(), UTF_8), csv, Column.names(columns), parsers);
+    }
+
+    /** The inverse of {@link #options}. */
+    public static CsvFormat of(Map<String, String> options, boolean gzip) {
+        String delimiter = options.getOrDefault("delimiter", "");
+        if (delimiter.length() != 1) {
+            throw new IllegalArgumentException("`" + delimiter + "` is not a delimiter");
+        }
+        return new CsvFormat(
+                new Output.Csv(
+                        gzip,
+                        delimiter.charAt(0),
+                        Boolean.parseBoolean(options.get("header")),
+                        options.getOrDefault("null-text", ""),
+                        Optional.ofNullable(options.get("date-format"))
+                                .map(DatePattern::parse)
+                                .orElse(null),
+                        Optional.ofNullable(options.get("timestamp-format"))
+                                .map(DatePattern::parse)
+                                .orElse(null),
+                        Output.Newlines.valueOf(
+                                options.getOrDefault("newlines", "keep").toUpperCase(Locale.ROOT))),
+                options.containsKey("binary-prefix"));
     }
 }

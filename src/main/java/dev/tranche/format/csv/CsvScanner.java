@@ -33,6 +33,8 @@ final class CsvScanner implements AutoCloseable {
     private final CsvFile file;
     private final InputStream in;
     private final byte separator;
+    private final int mostFieldBytes;
+    private final int mostRecordBytes;
     private final CharsetDecoder utf8 = UTF_8.newDecoder();
     private final CharBuffer discarded = CharBuffer.allocate(1024);
 
@@ -56,6 +58,12 @@ final class CsvScanner implements AutoCloseable {
     private boolean ascii;
 
     CsvScanner(CsvFile file, char separator) {
+        this(file, separator, MOST_FIELD_BYTES, MOST_RECORD_BYTES);
+    }
+
+    CsvScanner(CsvFile file, char separator, int mostFieldBytes, int mostRecordBytes) {
+        this.mostFieldBytes = mostFieldBytes;
+        this.mostRecordBytes = mostRecordBytes;
         this.file = file;
         this.separator = (byte) separator;
         try {
@@ -105,7 +113,7 @@ final class CsvScanner implements AutoCloseable {
     }
 
     private boolean endRecord(int at) {
-        if (at - recordStart > MOST_RECORD_BYTES) {
+        if (at - recordStart > mostRecordBytes) {
             throw recordTooLong();
         }
         boolean carriageReturn = at < limit && buffer[at] == '\r';
@@ -132,8 +140,8 @@ final class CsvScanner implements AutoCloseable {
                 ascii &= next >= 0;
             }
         }
-        if (at - start > MOST_FIELD_BYTES) {
-            throw tooLong("a field", MOST_FIELD_BYTES, "");
+        if (at - start > mostFieldBytes) {
+            throw tooLong("a field", mostFieldBytes, "");
         }
         return at;
     }
@@ -150,8 +158,8 @@ final class CsvScanner implements AutoCloseable {
                 lastLine++;
             }
             ascii &= next >= 0;
-            if (++length > MOST_FIELD_BYTES) {
-                throw tooLong("a field", MOST_FIELD_BYTES, " Is the quote on line " + openingLine + " never closed?");
+            if (++length > mostFieldBytes) {
+                throw tooLong("a field", mostFieldBytes, " Is the quote on line " + openingLine + " never closed?");
             }
         }
         if (ended) {
@@ -179,7 +187,7 @@ final class CsvScanner implements AutoCloseable {
             throw file.failure(failure, lineAt(limit));
         }
         int kept = limit - recordStart;
-        if (kept > MOST_RECORD_BYTES + 1) {
+        if (kept > mostRecordBytes + 1) {
             throw recordTooLong();
         }
         byte[] old = buffer;
@@ -220,7 +228,7 @@ final class CsvScanner implements AutoCloseable {
     }
 
     private DataRefusedException recordTooLong() {
-        return tooLong("a record", MOST_RECORD_BYTES, "");
+        return tooLong("a record", mostRecordBytes, "");
     }
 
     private DataRefusedException tooLong(String what, int mostBytes, String hint) {

@@ -47,6 +47,31 @@ final class CsvSpellings {
         };
     }
 
+    /** The inverse of {@link #dates}. */
+    static Conversion readingDates(DatePattern pattern, ColumnType type) {
+        return (texts, misfits) -> {
+            var values = new ColumnVector(type, texts.size());
+            for (int row = 0; row < texts.size(); row++) {
+                Optional<Temporal> value = texts.isNull(row)
+                        ? Optional.empty()
+                        : pattern.read((String) Values.get(texts, row)).map(time -> asType(inUtc(time), type));
+                if (value.isEmpty() || !Values.tryAdd(values, value.get())) {
+                    values.addNull();
+                    if (!texts.isNull(row)) {
+                        misfits.add(row, "is not a " + type + " written as " + pattern.text());
+                    }
+                }
+            }
+            return values;
+        };
+    }
+
+    private static Temporal asType(ZonedDateTime time, ColumnType type) {
+        return type.isZoned()
+                ? time.toOffsetDateTime()
+                : type.isTimestamp() ? time.toLocalDateTime() : time.toLocalDate();
+    }
+
     private static ZonedDateTime inUtc(Temporal value) {
         return Moment.from(value, ZoneOffset.UTC).time();
     }

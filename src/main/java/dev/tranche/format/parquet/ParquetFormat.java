@@ -2,14 +2,18 @@ package dev.tranche.format.parquet;
 
 import dev.tranche.config.Compression;
 import dev.tranche.format.FileFormat;
+import dev.tranche.row.BatchReader;
 import dev.tranche.row.BatchWriter;
 import dev.tranche.row.Column;
 import dev.tranche.row.ColumnType;
+import dev.tranche.row.Conversion;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Flat Parquet files with version 1 pages and plain or dictionary encoding, which every consumer reads. */
 public record ParquetFormat(Compression compression) implements FileFormat {
@@ -55,5 +59,10 @@ public record ParquetFormat(Compression compression) implements FileFormat {
             stored.add(StoredColumn.of(column));
         }
         return new ParquetWriter(stored, new PageCompressor(compression), out, memoryBytes);
+    }
+
+    @Override
+    public BatchReader read(Path file, List<Column> columns, Function<ColumnType, Conversion> parser) {
+        return new WrittenParquet(file, columns);
     }
 }
