@@ -39,13 +39,18 @@ public final class Main {
 
     static {
         COMMANDS.put("demo", DemoCommand::new);
+        COMMANDS.put("init", InitCommand::new);
         COMMANDS.put("check", CheckCommand::new);
         COMMANDS.put("run", RunCommand::new);
+        COMMANDS.put("verify", VerifyCommand::new);
+        COMMANDS.put("audit", AuditCommand::new);
+        COMMANDS.put("ddl", DdlCommand::new);
         COMMANDS.put("runs", RunsCommand::new);
         COMMANDS.put("params", ParamsCommand::new);
         COMMANDS.put("errors", ErrorsCommand::new);
         COMMANDS.put("replay", ReplayCommand::new);
         COMMANDS.put("serve", ServeCommand::new);
+        COMMANDS.put("completion", CompletionCommand::new);
     }
 
     private Main() {}
@@ -77,6 +82,12 @@ public final class Main {
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((wrong, given) -> wrongUsage(wrong, console, List.of(given)))
                 .execute(arguments);
+    }
+
+    static CommandLine withEveryCommand() {
+        var line = new CommandLine(new Main());
+        COMMANDS.forEach((name, command) -> line.addSubcommand(name, command.get()));
+        return line;
     }
 
     private static int wrongUsage(CommandLine.ParameterException wrong, Console console, List<String> arguments) {

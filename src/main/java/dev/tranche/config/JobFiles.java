@@ -21,6 +21,8 @@ import java.util.stream.Stream;
 
 /** The files of {@code config/jobs}, and the jobs that they define. */
 public final class JobFiles {
+    public static final String JOB_NAME = "\\w[\\w.-]{0,149}";
+
     private static final Pattern JOB_FILE = Pattern.compile("([^.].*)\\.ya?ml");
 
     private final Project project;
@@ -52,7 +54,7 @@ public final class JobFiles {
 
     /** The name of the file that defines a job: its own, or its family's. A job's name that passes is safe in a path or URI. */
     public String fileOf(String job) {
-        boolean safe = job.matches("\\w[\\w.-]{0,149}");
+        boolean safe = job.matches(JOB_NAME);
         for (int end = job.length(); safe && end > 0; end = job.lastIndexOf('.', end - 1)) {
             String name = job.substring(0, end);
             if (!paths(name).isEmpty() && (end == job.length() || family(name).isPresent())) {

@@ -147,6 +147,27 @@ public final class Project {
         return jobFiles().job(name);
     }
 
+    public ConnectionConfig connectionNamed(String name) {
+        return ConnectionConfig.read(name, named("connection", name, connections), secrets());
+    }
+
+    public StoreConfig storeNamed(String name) {
+        return StoreReader.read(name, named("store", name, stores), folder);
+    }
+
+    public Set<String> storeNames() {
+        return stores.keySet();
+    }
+
+    private static Setting named(String what, String name, Map<String, Setting> section) {
+        Setting found = section.get(name);
+        if (found == null) {
+            throw new ConfigException("There is no " + what + " `" + name + "` in " + MAIN_FILE + "."
+                    + Suggestions.didYouMean(name, section.keySet()));
+        }
+        return found;
+    }
+
     ConnectionConfig connection(Setting name) {
         return ConnectionConfig.read(name.text(), name.reference("connection", connections), secrets());
     }

@@ -9,7 +9,7 @@ public record TableName(@Nullable String schema, String name) {
     private static final String PART = "(\"(?:[^\"]|\"\"){1,256}\"|[^.\"]{1,256})";
     private static final Pattern QUALIFIED = Pattern.compile("(?:" + PART + "\\.)?" + PART);
 
-    static TableName parse(String text) {
+    public static TableName parse(String text) {
         Matcher parts = QUALIFIED.matcher(text.strip());
         if (!parts.matches()) {
             throw new IllegalArgumentException("`" + text

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 public record ExportFolder(ExportOutput output, Succession succession, Publication publication) {
     /** Checks that the run may write to every output's folder. Nothing is written. */
     static List<ExportFolder> claim(Run run, List<ExportOutput> outputs) {
+        outputs.forEach(output -> output.target().refuseMisreading());
         Predicate<ExportOutput> layoutChanged = output ->
                 !output.target().folder().changesTo(output.layout(run.job())).isEmpty();
         // --rebuild spares the outputs whose layout stands, unless it can only mean them.

@@ -24,7 +24,7 @@ public record ExportOutput(ExportTarget target, FileFormat format, List<Mapping>
         return target.output();
     }
 
-    RowChecker.Destination destination() {
+    public RowChecker.Destination destination() {
         return new RowChecker.Destination(mappings, format);
     }
 
@@ -37,7 +37,7 @@ public record ExportOutput(ExportTarget target, FileFormat format, List<Mapping>
                 .toList();
     }
 
-    Layout layout(Job job) {
+    public Layout layout(Job job) {
         WindowConfig window = job.window();
         String zone = job.zone().equals(ZoneOffset.UTC) ? "UTC" : job.zone().getId();
         var layout = new Layout(

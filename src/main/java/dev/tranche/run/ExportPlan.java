@@ -39,8 +39,8 @@ public record ExportPlan(
                 : ofTable(run, targets, connections);
     }
 
-    private static ExportPlan ofTable(Run run, List<ExportTarget> targets, RunConnections connections) {
-        TableSource source = connections.openSource();
+    /** Settles each output's columns, whatever its folder holds. */
+    public static List<ExportOutput> fit(Run run, TableSource source, List<ExportTarget> targets) {
         var contract = new ColumnContract(
                 source.columns(),
                 source.computed(),
@@ -50,6 +50,12 @@ public record ExportPlan(
                 .map(target -> target.fit(contract, target.consumer()))
                 .toList();
         contract.refuseUnusedEntries();
+        return outputs;
+    }
+
+    private static ExportPlan ofTable(Run run, List<ExportTarget> targets, RunConnections connections) {
+        TableSource source = connections.openSource();
+        List<ExportOutput> outputs = fit(run, source, targets);
         RowChecker checker = connections.checker(
                 outputs.stream().map(ExportOutput::destination).toList());
         List<ExportFolder> folders = ExportFolder.claim(run, outputs);

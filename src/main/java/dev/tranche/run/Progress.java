@@ -46,7 +46,7 @@ public final class Progress {
         rows = rows.plus(windowRows);
     }
 
-    synchronized void warn(String warning) {
+    public synchronized void warn(String warning) {
         if (warnings.size() < MOST_WARNINGS) {
             warnings.add(warning);
         } else {

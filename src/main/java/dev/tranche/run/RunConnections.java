@@ -88,7 +88,7 @@ public final class RunConnections implements RuleBook.Surroundings, AutoCloseabl
         Optional.ofNullable(sessions.remove(connection)).ifPresent(Session::close);
     }
 
-    TableSource openSource() {
+    public TableSource openSource() {
         return new TableSource(run.job(), reservation, this::parameter);
     }
 

@@ -54,4 +54,14 @@ class S3ExportTest extends PostgresProjectTest {
         assertThat(result.out() + result.err()).contains("data").doesNotContain("a-wrong-secret-key");
         assertThat(object("out/2025-01-01.csv")).hasLineCount(3);
     }
+
+    @Test
+    void verifyAuditAndDdlWorkOnABucket() {
+        project.tranche("verify", "job").succeeded();
+        project.tranche("audit", "--connection", "db", "--tables", "t", "--store", "data", "--folder", "out")
+                .succeeded();
+        assertThat(project.tranche("ddl", "job", "--for", "duckdb").succeeded().out())
+                .contains("s3://" + bucket + "/pre/fix/out/*.csv")
+                .doesNotContain(s3.secretKey());
+    }
 }

@@ -1,0 +1,129 @@
+package dev.tranche.cli;
+
+import dev.tranche.config.JobFiles;
+import dev.tranche.config.Project;
+import dev.tranche.config.Resources;
+import dev.tranche.config.TableName;
+import dev.tranche.database.Databases;
+import dev.tranche.database.Session;
+import dev.tranche.inspect.JobDraft;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.OperationFailedException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        description = {
+            "Write a new project, or with --table an export job for a live table.",
+            "Never overwrites a file."
+        },
+        footer = {
+            "%nExamples:",
+            "  tranche init --project feeds",
+            "  tranche init --connection erp --table dbo.transact"
+        })
+final class InitCommand extends TrancheCommand {
+    @Option(names = "--connection", paramLabel = "NAME", description = "The connection that has the table.")
+    @Nullable
+    String connection;
+
+    @Option(names = "--table", paramLabel = "TABLE", description = "The table to export: name or schema.name.")
+    @Nullable
+    String table;
+
+    @Option(
+            names = "--store",
+            paramLabel = "NAME",
+            description = "Where the files go (default: the project's first store).")
+    @Nullable
+    String store;
+
+    @Option(names = "--job", paramLabel = "NAME", description = "The job's name (default: the table's).")
+    @Nullable
+    String job;
+
+    private final List<String> written = new ArrayList<>();
+
+    @Override
+    int execute() {
+        String next;
+        if (connection != null && table != null) {
+            next = writeJob(project(), connection, AuditCommand.tableName("--table", table));
+        } else if (Stream.of(connection, table, store, job).allMatch(Objects::isNull)) {
+            next = writeProject(Objects.requireNonNullElse(projectFolder, Path.of("")));
+        } else {
+            throw new ConfigException(
+                    "A job needs both --connection and --table. With no options, `init` writes a project.");
+        }
+        if (json) {
+            console().json(Map.of("written", written));
+        } else {
+            written.forEach(file -> console().say("Wrote " + file));
+            console().say(next);
+        }
+        return 0;
+    }
+
+    /** Returns what to do next. */
+    private String writeProject(Path folder) {
+        if (!create(folder, "config/tranche.yaml", Resources.text("init/tranche.yaml"))) {
+            throw new ConfigException(folder.resolve("config/tranche.yaml")
+                    + " exists already. To add a job, run `tranche init --connection NAME --table TABLE`.");
+        }
+        if (!create(folder, ".gitignore", "var/\ninbox/\nlake/\n")) {
+            console().warn(".gitignore exists and is left alone. It should list var/, inbox/ and lake/.");
+        }
+        return "Next, add a connection to config/tranche.yaml and run `tranche init --connection NAME --table TABLE`.";
+    }
+
+    private String writeJob(Project project, String connectionName, TableName source) {
+        String name = job != null ? job : source.name().toLowerCase(Locale.ROOT).replaceAll("\\W+", "_");
+        if (!name.matches(JobFiles.JOB_NAME)) {
+            throw new ConfigException(
+                    "`" + name + "` cannot name a job. Give --job up to 150 letters, digits, `_`, `-` and `.`.");
+        }
+        String storeName = store != null
+                ? project.storeNamed(store).name()
+                : project.storeNames().stream()
+                        .findFirst()
+                        .orElseThrow(() -> new ConfigException(
+                                "config/tranche.yaml has no store. Add one, such as `stores: {lake: {url: ./lake}}`."));
+        try (Session session = new Databases(project.folder()).open(project.connectionNamed(connectionName))) {
+            if (project.jobFiles().all().containsKey(name)
+                    || !create(
+                            project.folder(),
+                            "config/jobs/" + name + ".yaml",
+                            JobDraft.of(session, source, storeName, name))) {
+                throw new ConfigException("Job " + name + " exists already. Name another with --job.");
+            }
+        }
+        return "Next, read it over and run `tranche check " + name + "`.";
+    }
+
+    /** False if the file exists. */
+    private boolean create(Path folder, String file, String text) {
+        Path path = folder.toAbsolutePath().resolve(file);
+        try {
+            Files.createDirectories(path.getParent());
+            if (Files.exists(path)) {
+                return false;
+            }
+            Files.writeString(path, text, StandardOpenOption.CREATE_NEW);
+            written.add(file);
+            return true;
+        } catch (IOException e) {
+            throw OperationFailedException.cannot("write " + path, e);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package dev.tranche.cli;
+
+import dev.tranche.inspect.Verify;
+import dev.tranche.inspect.VerifyReport;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.problem.TrancheException;
+import dev.tranche.run.RunRequest;
+import dev.tranche.run.Workspace;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        description = {
+            "Read an export's files back, and hold them against the manifest and the source.",
+            "Reports every difference, and exits 3 if there is one. Writes nothing in the project or the store."
+        },
+        footer = {"%nExample:", "  tranche verify debt-daily --from 2025-01-01 --through-consumer"})
+final class VerifyCommand extends TrancheCommand {
+    @CommandLine.Parameters(paramLabel = "JOB", arity = "1..*", description = "Job names or patterns.")
+    List<String> patterns = List.of();
+
+    @Option(
+            names = "--from",
+            paramLabel = "DATE",
+            description = "Start with the window that holds this date or date expression.")
+    @Nullable
+    String from;
+
+    @Option(
+            names = "--to",
+            paramLabel = "DATE",
+            description = "Stop before this date; a window that it falls inside is included whole.")
+    @Nullable
+    String to;
+
+    @Option(
+            names = "--through-consumer",
+            description = "Also count rows, and each column's non-NULL values, through the consumer's table.")
+    boolean throughConsumer;
+
+    @Override
+    int execute() {
+        var results = new ArrayList<Object>();
+        int exit = 0;
+        try (Workspace workspace = Workspace.forReading(project())) {
+            for (String job : workspace.jobsNamed(patterns)) {
+                int outcome;
+                try {
+                    var request = new RunRequest(job, from, to, null, Map.of(), List.of(), Set.of());
+                    VerifyReport report = Verify.of(workspace, request, throughConsumer);
+                    results.add(report);
+                    outcome = show(report);
+                } catch (TrancheException problem) {
+                    results.add(console().report(job, problem, verbose));
+                    outcome = problem.exitCode();
+                }
+                exit = exit == 0 ? outcome : exit;
+            }
+        }
+        if (json) {
+            printJson(results);
+        }
+        return exit;
+    }
+
+    /** Returns the exit code. */
+    private int show(VerifyReport report) {
+        report.warnings().forEach(console()::warn);
+        if (!json) {
+            console().say("Job " + report.job() + ": " + report.status());
+            console()
+                    .table(
+                            List.of("OUTPUT", "WINDOWS", "FILES", "ROWS", "WINDOWS AGAINST SOURCE", "THROUGH CONSUMER"),
+                            report.outputs().stream()
+                                    .<List<?>>map(output -> List.of(
+                                            output.output(),
+                                            output.windows(),
+                                            output.files(),
+                                            output.rows(),
+                                            output.windowsAgainstSource(),
+                                            output.throughConsumer() ? "yes" : "no"))
+                                    .toList());
+            report.differences()
+                    .forEach(found -> console().say(found.kind() + ": " + found.output() + ": " + found.message()));
+        }
+        int count = report.differences().size();
+        return count == 0
+                ? 0
+                : console()
+                        .report(
+                                report.job(),
+                                new DataRefusedException(
+                                        "verify found " + count + (count == 1 ? " difference." : " differences.")),
+                                false)
+                        .exit();
+    }
+}

@@ -1,0 +1,117 @@
+package dev.tranche.inspect;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.tranche.config.Json;
+import dev.tranche.config.Resources;
+import dev.tranche.config.TableName;
+import dev.tranche.database.Catalog;
+import dev.tranche.database.DbColumn;
+import dev.tranche.database.Session;
+import dev.tranche.row.Column;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The text of a commented export job for a live table. */
+public final class JobDraft {
+    private record Candidate(Column column, boolean indexed) {
+        @Override
+        public String toString() {
+            return column.name() + " (" + column.type() + (indexed ? ", indexed" : ", not indexed")
+                    + (column.nullable() ? "" : ", NOT NULL") + ")";
+        }
+    }
+
+    private JobDraft() {}
+
+    public static String of(Session session, TableName wanted, String store, String job) {
+        var catalog = new Catalog(session);
+        TableName table = catalog.require(wanted);
+        List<Column> columns = DbColumn.plain(catalog.columns(table));
+        Set<String> indexed = leadingIndexColumns(session, table);
+        List<Candidate> dates = columns.stream()
+                .filter(column -> column.type().isTemporal())
+                .map(column -> new Candidate(column, indexed.contains(column.name())))
+                .sorted(Comparator.comparing((Candidate date) -> !date.indexed())
+                        .thenComparing(date -> date.column().nullable()))
+                .toList();
+        Map<String, String> slots = Map.of(
+                "job", job,
+                "connection", scalar(session.config().name()),
+                "table", scalar((table.schema() == null ? "" : part(table.schema()) + ".") + part(table.name())),
+                "window", window(dates),
+                "columns",
+                        columns.stream()
+                                .map(column -> comment("  " + column.name() + "  " + column.type()))
+                                .collect(joining("\n")),
+                "store", scalar(store),
+                "folder", scalar(job));
+        return Pattern.compile("<(\\w+)>")
+                .matcher(Resources.text("init/job.yaml"))
+                .replaceAll(slot -> Matcher.quoteReplacement(requireNonNull(slots.get(slot.group(1)))));
+    }
+
+    /** Only an index that starts with a column helps a filter on it. */
+    private static Set<String> leadingIndexColumns(Session session, TableName table) {
+        return session.call("read the indexes of " + table, () -> {
+            Connection connection = session.connection();
+            var names = new HashSet<String>();
+            try (ResultSet rows = connection
+                    .getMetaData()
+                    .getIndexInfo(connection.getCatalog(), table.schema(), table.name(), false, true)) {
+                while (rows.next()) {
+                    if (rows.getInt("ORDINAL_POSITION") == 1) {
+                        names.add(rows.getString("COLUMN_NAME"));
+                    }
+                }
+            }
+            return names;
+        });
+    }
+
+    private static String window(List<Candidate> dates) {
+        if (dates.isEmpty()) {
+            return """
+                    # The table has no date or timestamp, so it is exported whole, as the window `all`.
+                    # If a column is the key of a table that has the date:
+                    # window: {column: load_key, lookup: {table: loads, key: id, date: loaded_on}, every: month}""";
+        }
+        var lines = new ArrayList<String>();
+        lines.add(comment("Each window is one file. Suggested: " + dates.get(0) + "."));
+        if (!dates.get(0).indexed()) {
+            lines.add(comment("Without an index on it, each window costs a scan of the whole table."));
+        }
+        dates.stream().skip(1).forEach(date -> lines.add(comment("Also possible: " + date + ".")));
+        lines.add("""
+                window:
+                  column: %s
+                  every: month                        # or day, week, year; hour for a timestamp
+                  # from: today - 45 days             # widened to whole windows
+                  # freeze-before: today - 12 months  # for a source that purges old rows""".formatted(scalar(dates.get(0).column().name())));
+        return String.join("\n", lines);
+    }
+
+    private static String comment(String text) {
+        return "# " + text.replaceAll("[\\p{Cc}\\u2028\\u2029]", " ");
+    }
+
+    private static String part(String name) {
+        return name.matches("\\w+") ? name : '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    /** A JSON string is a YAML one. */
+    private static String scalar(String text) {
+        return text.matches("(?i)(?!null$)[a-z_][\\w.-]*")
+                ? text
+                : Json.write(text.replaceAll("\\$(?=\\{[A-Za-z_]\\w*(:-[^}]*)?})", "\\$\\$"));
+    }
+}
