@@ -15,6 +15,7 @@
         <include>README.md</include>
         <include>CHANGELOG.md</include>
         <include>LICENSE</include>
+        <include>NOTICE</include>
         <include>docs/**</include>
       </includes>
     </fileSet>

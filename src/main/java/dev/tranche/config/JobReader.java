@@ -184,11 +184,11 @@ final class JobReader {
         Job.Hook read;
         if (hook.isMapping()) {
             hook.withKeys("connection", "sql");
-            read = new Job.Hook(project.connection(hook.get("connection")), project.sql(hook.get("sql")));
+            read = new Job.Hook(project.connection(hook.get("connection")), project.statement(hook.get("sql")));
         } else if (load == null) {
             throw hook.wrong("an export has no connection of its own to write on. Use {connection: NAME, sql: ...}.");
         } else {
-            read = new Job.Hook(load.connection(), project.sql(hook));
+            read = new Job.Hook(load.connection(), project.statement(hook));
         }
         if (read.sql().toString().matches("(?is)(commit|rollback|end|abort)\\b.*")) {
             throw hook.wrong("Tranche ends the transaction itself, so that a failed run changes nothing.");

@@ -183,4 +183,8 @@ public final class Project {
     UserSql sql(Setting setting) {
         return setting.parsed(text -> UserSql.parse(text, parameterNames()));
     }
+
+    UserSql statement(Setting setting) {
+        return setting.parsed(text -> UserSql.parseStatement(text, parameterNames()));
+    }
 }

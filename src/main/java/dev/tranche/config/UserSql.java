@@ -19,8 +19,33 @@ public record UserSql(List<String> texts, List<String> parameters) {
     private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$(?:[A-Za-z_]\\w*)?\\$");
     private static final Pattern PARAMETER = Pattern.compile(":([A-Za-z_]\\w*)");
 
+    /** DECLARE or BEGIN, unless that starts a transaction, up to a last END. The slash is SQL*Plus's. */
+    private static final Pattern BLOCK = Pattern.compile("(?is)((?:\\s|--[^\\n]*+|/\\*.*?\\*/)*+(?:declare|begin)\\s++"
+            + "(?!;|(?:tran|transaction|work|isolation|read|deferrable)\\b).*\\bend(?:\\s+\\w+)?)\\s*;?\\s*/?\\s*");
+
+    private static final Pattern TRANSACTION_END = Pattern.compile("(?i)commit\\b|rollback\\b(?!\\s+to\\b)");
+
+    /** As {@link #parse}, but the statement may be a procedural block with semicolons inside. */
+    static UserSql parseStatement(String sql, Set<String> knownParameters) {
+        Matcher block = BLOCK.matcher(sql);
+        if (!block.matches()) {
+            return parse(sql, knownParameters);
+        }
+        for (int at = 0; at < sql.length(); at = endOfToken(sql, at)) {
+            if (TRANSACTION_END.matcher(sql).region(at, sql.length()).lookingAt()) {
+                throw new IllegalArgumentException(
+                        "a block may not commit or roll back: Tranche ends the transaction itself.");
+            }
+        }
+        return parse(block.group(1) + ";", knownParameters, true);
+    }
+
     /** Throws {@link IllegalArgumentException} with what is wrong. */
     public static UserSql parse(String sql, Set<String> knownParameters) {
+        return parse(sql, knownParameters, false);
+    }
+
+    private static UserSql parse(String sql, Set<String> knownParameters, boolean isBlock) {
         var texts = new ArrayList<String>();
         var parameters = new ArrayList<String>();
         var text = new StringBuilder();
@@ -31,7 +56,7 @@ public record UserSql(List<String> texts, List<String> parameters) {
         for (int at = 0, next; at < sql.length(); at = next) {
             next = endOfToken(sql, at);
             char first = sql.charAt(at);
-            if (first == ';') {
+            if (first == ';' && !isBlock) {
                 ended = true;
             } else if (ended) {
                 if (!Character.isWhitespace(first) && !sql.startsWith("--", at) && !sql.startsWith("/*", at)) {

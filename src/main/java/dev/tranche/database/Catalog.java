@@ -35,7 +35,7 @@ public record Catalog(Session session) {
                             .map(TableName::name)
                             .toList();
             return new ConfigException("There is no table " + wanted + " on " + session.config() + "."
-                    + Suggestions.didYouMean(wanted.name(), others));
+                    + Suggestions.didYouMean(wanted.name(), others) + " If it exists, grant this user SELECT on it.");
         });
     }
 
@@ -63,7 +63,7 @@ public record Catalog(Session session) {
                     .collect(joining(", "));
             try {
                 session.update("CREATE TABLE " + session.quote(table) + " (" + definitions + ", PRIMARY KEY ("
-                        + columns.get(0).name() + "))");
+                        + columns.get(0).name() + "))" + session.dialect().tableOptions());
             } catch (SQLException e) {
                 // Another job may have got there first.
                 if (find(wanted).isEmpty()) {

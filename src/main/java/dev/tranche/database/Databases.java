@@ -107,7 +107,7 @@ public final class Databases {
                     dialect.connect(drivers.driver(config), config, properties, projectFolder),
                     onClose);
         } catch (SQLException e) {
-            throw SqlFailures.translate("open " + config, e);
+            throw SqlFailures.translate(dialect, "open " + config, e);
         }
     }
 }

@@ -1,28 +1,54 @@
 package dev.tranche.database;
 
+import dev.tranche.config.Moment;
 import dev.tranche.plan.WindowCalendar;
 import dev.tranche.row.Period;
 import dev.tranche.row.Window;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.Temporal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
 
 /** A date or timestamp column, quoted, and the conditions that put each row in exactly one window by it. */
-public record DateColumn(String column, WindowCalendar calendar) {
+public record DateColumn(String column, DbColumn described, ValueDialect dialect, WindowCalendar calendar) {
     public Sql within(Period period) {
-        return Sql.of(column + " >= ")
-                .bind(calendar.bound(period.start()))
-                .add(" AND " + column + " < ")
-                .bind(calendar.bound(period.end()));
+        return compare(">=", period.start())
+                .map(from -> compare("<", period.end())
+                        .map(to -> from.add(" AND ").add(to))
+                        .orElse(from))
+                .orElse(Sql.of("1 = 0"));
     }
 
     /** The opposite of {@code within(Period.CALENDAR)}. */
     public Sql undated() {
-        return Sql.of(column + " IS NULL OR " + column + " < ")
-                .bind(calendar.bound(Period.CALENDAR.start()))
-                .add(" OR " + column + " >= ")
-                .bind(calendar.bound(Period.CALENDAR.end()))
-                .inParentheses();
+        var cases = new ArrayList<>(List.of(Sql.of(column + " IS NULL")));
+        compare("<", Period.CALENDAR.start()).ifPresent(cases::add);
+        compare(">=", Period.CALENDAR.end()).ifPresent(cases::add);
+        return Sql.join(" OR ", cases).inParentheses();
+    }
+
+    /** Empty for an edge later than any date that the column can hold. One that is too early becomes the first date. */
+    private Optional<Sql> compare(String operator, LocalDateTime edge) {
+        Temporal bound = calendar.bound(edge);
+        Optional<Period> range = dialect.dateRange(described);
+        if (range.isPresent() && !range.get().contains(inUtc(bound))) {
+            LocalDateTime first = range.get().start();
+            if (inUtc(bound).isAfter(first)) {
+                return Optional.empty();
+            }
+            bound = described.type().isZoned() ? first.atOffset(ZoneOffset.UTC) : calendar.bound(first);
+        }
+        String[] around = dialect.bindFor(described).split("\\?", -1);
+        return Optional.of(
+                Sql.of(column + " " + operator + " " + around[0]).bind(bound).add(around[1]));
+    }
+
+    static LocalDateTime inUtc(Temporal time) {
+        return Moment.from(time, ZoneOffset.UTC).wallTime();
     }
 
     /** Neighbouring windows become one range. */

@@ -1,40 +1,36 @@
 package dev.tranche.database;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.TableName;
-import dev.tranche.config.UserSql;
 import dev.tranche.row.BatchReader;
 import dev.tranche.row.Column;
-import dev.tranche.row.ColumnType;
-import dev.tranche.row.ColumnVector;
-import dev.tranche.row.Reject;
-import dev.tranche.row.Storage;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.Savepoint;
 import java.sql.Statement;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What differs between databases. The defaults are plain JDBC, and serve any driver that has no dialect of its own. */
-public interface Dialect extends Storage {
+public interface Dialect extends ValueDialect, WritingDialect, ErrorDialect {
     /** How long a database may stay silent when the connection sets no {@code query-timeout}. */
     Duration LONGEST_SILENCE = Duration.ofHours(1);
 
+    /** The URL as its driver takes it. */
+    default String url(ConnectionConfig config) {
+        return config.url();
+    }
+
     default Connection connect(Driver driver, ConnectionConfig config, Properties properties, Path projectFolder)
             throws SQLException {
-        return driver.connect(config.url(), properties);
+        return driver.connect(url(config), properties);
     }
 
     /** Tables and views. A null schema means those that need no schema to be named; a null name means all. */
@@ -46,20 +42,6 @@ public interface Dialect extends Storage {
     /** From the catalog: an external table may not be readable before its files exist. */
     default List<DbColumn> columns(Session session, TableName table) throws SQLException {
         return JdbcCatalog.columns(session.connection(), table, this);
-    }
-
-    default ColumnType typeOf(JdbcType type) {
-        return type.standardMapping();
-    }
-
-    /** For the tables that Tranche creates, and for casts. */
-    default String typeName(ColumnType type) {
-        return JdbcType.standardName(type);
-    }
-
-    /** What the driver is given for a value. */
-    default Object bindable(Object value) {
-        return value;
     }
 
     /** Starts a transaction that only reads, in which zone-less and zoned times compare by {@code zone}. */
@@ -109,7 +91,22 @@ public interface Dialect extends Storage {
 
     /** Streams a query's rows. One longer than {@code mostRowBytes} ends the read. */
     default BatchReader read(Session session, Sql select, List<Column> columns, long mostRowBytes) throws SQLException {
-        return new JdbcReader(session, execute(session, select), columns, mostRowBytes);
+        return new JdbcReader(session, select, columns, mostRowBytes);
+    }
+
+    /** The database's plan for a query, line by line. */
+    default List<String> explain(Session session, Sql select) throws SQLException {
+        return session.lines(Sql.of("EXPLAIN ").add(select));
+    }
+
+    /** What follows a table's name so that a query does not wait for rows that others have not yet committed. */
+    default String withoutWaiting() {
+        return "";
+    }
+
+    /** The function that counts a text's characters. */
+    default String lengthFunction() {
+        return "LENGTH";
     }
 
     /** If not, only ASCII is sure to be stored. */
@@ -127,92 +124,6 @@ public interface Dialect extends Storage {
     /** Whether this database, reading a CSV file, takes bare hex digits for the bytes' own text. */
     default boolean needsHexPrefix() {
         return false;
-    }
-
-    /** A load target's columns, with what the database fills in itself. */
-    default List<DbColumn> targetColumns(Session session, TableName table) throws SQLException {
-        return columns(session, table);
-    }
-
-    default List<String> primaryKey(Session session, TableName table) throws SQLException {
-        return JdbcCatalog.primaryKey(session.connection(), table);
-    }
-
-    /** The tables whose rows a delete from this one would delete or change. */
-    default List<TableName> cascadesTo(Session session, TableName table) throws SQLException {
-        return JdbcCatalog.cascadesTo(session.connection(), table);
-    }
-
-    /** Starts a load's transaction. It must see the error rows that a second connection commits meanwhile. */
-    default void beginWriting(Session session, ZoneId zone) throws SQLException {
-        session.connection().setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-        session.connection().setAutoCommit(false);
-    }
-
-    /** Makes deferred constraints judge each row as it is written, and not the whole load as it commits. */
-    default void checkConstraintsAtOnce(Session session) throws SQLException {}
-
-    default TableWriter writer(Session session, TableWriter.Spec spec) throws SQLException {
-        return new JdbcWriter(session, spec);
-    }
-
-    /** With a bind for each column, in order. */
-    default String insertStatement(Session session, TableWriter.Spec spec) {
-        return JdbcWriter.insertStatement(session, spec);
-    }
-
-    /** With a bind for each column, in order. */
-    default String mergeStatement(Session session, TableWriter.Spec spec) {
-        return JdbcWriter.mergeStatement(
-                session, spec, rowsOfBinds(session, "s", "tranche_row", DbColumn.plain(spec.columns()), 1), "");
-    }
-
-    /** A table to put after FROM: in each row its number, counted from 0, and then a bind for each column. */
-    default String rowsOfBinds(Session session, String alias, String number, List<Column> columns, int rows) {
-        String binds = columns.stream()
-                .map(column -> ", CAST(? AS " + typeName(column.type()) + ")")
-                .collect(joining());
-        return IntStream.range(0, rows)
-                        .mapToObj(row -> "(" + row + binds + ")")
-                        .collect(joining(", ", "(VALUES ", ") "))
-                + alias + " (" + number + session.list(Column.names(columns), ", %s", "") + ")";
-    }
-
-    /** Compares a column with a value of its {@link ColumnType}, which for a type of the database's own is text. */
-    default String equalsText(String column, String value, DbColumn described) {
-        return column + " = " + value;
-    }
-
-    /** The user's SQL, fit to stand in a prepared statement. */
-    default UserSql preparable(UserSql sql) {
-        return sql;
-    }
-
-    default void bind(PreparedStatement statement, int index, ColumnVector values, int row) throws SQLException {
-        JdbcWriter.bind(this, statement, index, values, row);
-    }
-
-    /** False for an error that would strike any row, such as a lost connection, a full disk or a deadlock. */
-    default boolean isAboutARow(SQLException error) {
-        return Refusals.isAboutARow(error.getSQLState());
-    }
-
-    default Reject.Reason reason(SQLException refusal, TableName table) {
-        return Refusals.reason(refusal, table);
-    }
-
-    default void release(Connection connection, Savepoint savepoint) throws SQLException {
-        connection.releaseSavepoint(savepoint);
-    }
-
-    /** An insert that takes one array of texts for each column, where that is much faster than a batch. */
-    default Optional<String> insertFromArrays(Session session, TableName table, List<DbColumn> columns) {
-        return Optional.empty();
-    }
-
-    /** What gives an existing column another type. */
-    default String alterType(String table, String column, String type) {
-        return "ALTER TABLE " + table + " ALTER COLUMN " + column + " SET DATA TYPE " + type;
     }
 
     /** How a run reads one state of the data over several connections. */

@@ -2,8 +2,11 @@ package dev.tranche.database;
 
 import dev.tranche.config.ConnectionConfig;
 import dev.tranche.database.h2.H2Dialect;
+import dev.tranche.database.mariadb.MariaDbDialect;
+import dev.tranche.database.oracle.OracleDialect;
 import dev.tranche.database.postgres.PostgresDialect;
 import dev.tranche.database.sqlite.SqliteDialect;
+import dev.tranche.database.sqlserver.SqlServerDialect;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.OperationFailedException;
 import java.io.IOException;
@@ -33,28 +36,32 @@ final class Drivers {
     }
 
     static Dialect dialect(ConnectionConfig config) {
-        return switch (scheme(config)) {
+        return switch (scheme(config.url())) {
             case "postgresql" -> new PostgresDialect();
             case "h2" -> new H2Dialect();
+            case "mariadb", "mysql" -> new MariaDbDialect();
+            case "oracle" -> new OracleDialect();
+            case "sqlserver" -> new SqlServerDialect();
             case "sqlite" -> new SqliteDialect();
             default -> STANDARD;
         };
     }
 
-    private static String scheme(ConnectionConfig config) {
-        return config.url().replaceFirst("(?s)jdbc:(\\w*).*", "$1");
+    private static String scheme(String url) {
+        return url.replaceFirst("(?s)jdbc:(\\w*).*", "$1");
     }
 
     /** Drivers are tried by name first, so that a run loads only those it uses. */
     synchronized Driver driver(ConnectionConfig config) {
-        String scheme = scheme(config);
+        String url = dialect(config).url(config);
+        String scheme = scheme(url);
         try {
             List<ServiceLoader.Provider<Driver>> providers = ServiceLoader.load(Driver.class, loader()).stream()
                     .sorted(Comparator.comparing(
                             provider -> !provider.type().getName().contains(scheme)))
                     .toList();
             for (ServiceLoader.Provider<Driver> provider : providers) {
-                if (provider.get().acceptsURL(config.url())) {
+                if (provider.get().acceptsURL(url)) {
                     return provider.get();
                 }
             }

@@ -7,48 +7,98 @@ import dev.tranche.row.Values;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Fills batches from any driver's result set. Dates never pass through {@code java.sql}'s, which use the JVM's zone. */
-public final class JdbcReader extends BatchFiller {
-    private final Statement statement;
-    private final ResultSet rows;
+final class JdbcReader extends BatchFiller {
+    /** About how much a driver may fetch ahead, if every value is as long as its column allows. */
+    private static final int FETCH_BYTES = 8 << 20;
 
-    /** Takes over a statement that has been executed. */
-    public JdbcReader(Session session, Statement statement, List<Column> columns, long mostRowBytes)
-            throws SQLException {
+    private static final int ASSUMED_LOB_BYTES = 32 << 10;
+
+    private final ValueDialect dialect;
+    private final StreamedRows stream;
+    private final ResultSet rows;
+    private final Cell[] cells;
+
+    /** Adds the current row's value of one column to its vector. */
+    private interface Cell {
+        void add() throws SQLException;
+    }
+
+    JdbcReader(Session session, Sql select, List<Column> columns, long mostRowBytes) throws SQLException {
         super(session, columns, mostRowBytes);
-        this.statement = statement;
-        rows = statement.getResultSet();
+        dialect = session.dialect();
+        stream = new StreamedRows(session.prepare(select.toString(), select.binds()), fetchSize(columns));
+        rows = stream.rows();
+        cells = new Cell[vectors.length];
+        Arrays.setAll(cells, i -> cell(vectors[i], i + 1));
+    }
+
+    private static int fetchSize(List<Column> columns) {
+        long rowBytes = columns.stream()
+                .map(Column::type)
+                .mapToLong(type -> type.isNumber() || type.isTemporal() || type.isHeldAsLong()
+                        ? 24
+                        : type.size() == 0 ? ASSUMED_LOB_BYTES : type.size())
+                .sum();
+        return (int) Math.max(10, Math.min(5000, FETCH_BYTES / rowBytes));
     }
 
     @Override
     protected long readRow() throws SQLException {
-        if (!rows.next()) {
+        if (!stream.next()) {
             return -1;
         }
         long bytes = 0;
-        for (int i = 0; i < vectors.length; i++) {
-            ColumnVector vector = vectors[i];
-            bytes -= vector.byteCount();
-            add(vector, i + 1);
-            bytes += vector.byteCount();
+        for (int i = 0; i < cells.length; i++) {
+            bytes -= vectors[i].byteCount();
+            cells[i].add();
+            bytes += vectors[i].byteCount();
         }
         return bytes;
     }
 
-    private void add(ColumnVector vector, int index) throws SQLException {
+    private Cell cell(ColumnVector vector, int index) {
+        Cell asObject = () -> addObject(vector, index);
+        if (!dialect.enforcesTypes()) {
+            return asObject;
+        }
+        return switch (vector.type().kind()) {
+            case BOOLEAN -> () -> addUnlessNull(vector, rows.getBoolean(index) ? 1 : 0);
+            case INTEGER -> () -> addWhole(vector, rows.getLong(index));
+            case FLOAT -> () -> addUnlessNull(vector, Float.floatToRawIntBits(rows.getFloat(index)));
+            case DOUBLE -> () -> addUnlessNull(vector, Double.doubleToRawLongBits(rows.getDouble(index)));
+            default -> asObject;
+        };
+    }
+
+    private void addWhole(ColumnVector vector, long value) throws SQLException {
+        if (fits(value, vector.type().size())) {
+            addUnlessNull(vector, value);
+        } else {
+            vector.addInvalid(Long.toString(value));
+        }
+    }
+
+    private void addUnlessNull(ColumnVector vector, long value) throws SQLException {
+        if (value == 0 && rows.wasNull()) {
+            vector.addNull();
+        } else {
+            vector.addLong(value);
+        }
+    }
+
+    private void addObject(ColumnVector vector, int index) throws SQLException {
         ColumnType type = vector.type();
-        Object value = value(rows, index, type);
+        Object value = dialect.value(rows, index, type);
         if (value == null) {
             vector.addNull();
-        } else if (type.kind() == ColumnType.Kind.INTEGER && isSmallWhole(value, type.size())) {
-            vector.addLong(((Number) value).longValue());
         } else if (!Values.tryAdd(vector, type.isExactNumber() ? exact(value) : value)) {
             vector.addInvalid(rows.getString(index));
         }
@@ -80,9 +130,8 @@ public final class JdbcReader extends BatchFiller {
         }
     }
 
-    private static boolean isSmallWhole(Object value, int bits) {
-        return (value instanceof Long || value instanceof Integer || value instanceof Short || value instanceof Byte)
-                && ((Number) value).longValue() << (64 - bits) >> (64 - bits) == ((Number) value).longValue();
+    private static boolean fits(long value, int bits) {
+        return value << (64 - bits) >> (64 - bits) == value;
     }
 
     private static Object exact(Object value) {
@@ -93,10 +142,6 @@ public final class JdbcReader extends BatchFiller {
 
     @Override
     public void close() {
-        try {
-            statement.close();
-        } catch (SQLException alreadyBroken) {
-            // The rows were read, or their failure is on its way to the user.
-        }
+        stream.close();
     }
 }

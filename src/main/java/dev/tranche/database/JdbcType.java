@@ -58,7 +58,7 @@ public record JdbcType(int code, String name, int precision, int scale) {
     }
 
     /** The SQL standard's name. */
-    static String standardName(ColumnType type) {
+    public static String standardName(ColumnType type) {
         return switch (type.kind()) {
             case BOOLEAN -> "BOOLEAN";
             case INTEGER -> type.size() <= 16 ? "SMALLINT" : type.size() == 32 ? "INTEGER" : "BIGINT";

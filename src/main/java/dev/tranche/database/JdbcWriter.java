@@ -1,15 +1,22 @@
 package dev.tranche.database;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tranche.row.Batch;
 import dev.tranche.row.ColumnType;
 import dev.tranche.row.ColumnVector;
+import dev.tranche.row.Conversion;
 import dev.tranche.row.Reject;
 import dev.tranche.row.Values;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.temporal.Temporal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Writes to any database through JDBC batches under savepoints. */
@@ -17,26 +24,46 @@ public final class JdbcWriter implements TableWriter {
     private final Session session;
     private final Spec spec;
     private final Sifter sifter;
+    private final boolean updatesFirst;
     private final String write;
+    private final List<Conversion> guards = new ArrayList<>();
     private final int[] allColumns;
     private final int[] keyColumns;
 
-    JdbcWriter(Session session, Spec spec) {
-        this.session = session;
-        this.spec = spec;
-        sifter = new Sifter(session, spec.table());
-        List<String> names = DbColumn.names(spec.columns());
-        write = spec.merges()
-                ? session.dialect().mergeStatement(session, spec)
-                : session.dialect().insertStatement(session, spec);
-        allColumns = IntStream.range(0, names.size()).toArray();
-        keyColumns = spec.key().stream().mapToInt(names::indexOf).toArray();
+    JdbcWriter(Session session, Spec spec) throws SQLException {
+        this(session, spec, false);
     }
 
-    static String insertStatement(Session session, Spec spec) {
+    /** Merges without a statement for it: each row is updated, and inserted if that finds none. */
+    public static TableWriter updatingFirst(Session session, Spec spec) throws SQLException {
+        return new JdbcWriter(session, spec, true);
+    }
+
+    private JdbcWriter(Session session, Spec spec, boolean updatesFirst) throws SQLException {
+        this.session = session;
+        this.spec = spec;
+        this.updatesFirst = updatesFirst;
+        sifter = new Sifter(session, spec.table());
+        Dialect dialect = session.dialect();
+        List<String> names = DbColumn.names(spec.columns());
+        write = spec.merges() && !updatesFirst
+                ? dialect.mergeStatement(session, spec)
+                : dialect.insertStatement(session, spec);
+        allColumns = IntStream.range(0, names.size()).toArray();
+        keyColumns = spec.key().stream().mapToInt(names::indexOf).toArray();
+        for (DbColumn column : spec.columns()) {
+            guards.add(dialect.dateRange(column)
+                    .filter(range -> column.type().isTemporal())
+                    .map(range -> Guards.within(range, column))
+                    .orElse(Conversion.NONE)
+                    .then(dialect.guard(session, spec, column)));
+        }
+    }
+
+    public static String insertStatement(Session session, Spec spec) {
         return "INSERT INTO " + session.quote(spec.table()) + " ("
-                + session.list(DbColumn.names(spec.columns()), "%s", ", ") + ") VALUES ("
-                + session.list(DbColumn.names(spec.columns()), "?", ", ") + ")";
+                + session.list(DbColumn.names(spec.columns()), "%s", ", ") + ") VALUES "
+                + spec.columns().stream().map(session.dialect()::bindFor).collect(joining(", ", "(", ")"));
     }
 
     /** The standard's MERGE, a row at a time, so that of two rows with one key the later wins. */
@@ -45,43 +72,93 @@ public final class JdbcWriter implements TableWriter {
         List<String> others =
                 names.stream().filter(name -> !spec.key().contains(name)).toList();
         return "MERGE INTO " + session.quote(spec.table()) + " t USING " + oneRow + " ON ("
-                + session.list(spec.key(), "t.%s = s.%s", " AND ") + ")"
+                + sameKey(session, spec, "t.", column -> "s." + session.quote(column.name())) + ")"
                 + (others.isEmpty() ? "" : " WHEN MATCHED THEN UPDATE SET " + session.list(others, "%s = s.%s", ", "))
                 + " WHEN NOT MATCHED THEN INSERT (" + session.list(names, "%s", ", ") + ")" + beforeValues + " VALUES ("
                 + session.list(names, "s.%s", ", ") + ")";
     }
 
-    @Override
-    public Map<Integer, Reject.Reason> write(Batch rows) throws SQLException {
-        Sql movable = spec.movable();
-        return sifter.sift(rows.size(), (from, to) -> {
-            if (movable != null) {
-                String delete = "DELETE FROM " + session.quote(spec.table()) + " WHERE " + movable + " AND "
-                        + session.list(spec.key(), "%s = ?", " AND ");
-                execute(delete, movable.binds(), keyColumns, rows, from, to);
-            }
-            execute(write, List.of(), allColumns, rows, from, to);
-        });
+    private static String sameKey(Session session, Spec spec, String qualifier, Function<DbColumn, String> value) {
+        List<String> names = DbColumn.names(spec.columns());
+        return spec.key().stream()
+                .map(name -> spec.columns().get(names.indexOf(name)))
+                .map(key -> session.dialect().equalsText(qualifier + session.quote(key.name()), value.apply(key), key))
+                .collect(joining(" AND "));
     }
 
-    private void execute(String sql, List<Temporal> first, int[] columns, Batch rows, int from, int to)
-            throws SQLException {
+    private String sameKey() {
+        return sameKey(session, spec, "", session.dialect()::bindFor);
+    }
+
+    @Override
+    public Map<Integer, Reject.Reason> write(Batch rows) throws SQLException {
+        var refused = new HashMap<Integer, Reject.Reason>();
+        for (int column : allColumns) {
+            String name = spec.columns().get(column).name();
+            guards.get(column)
+                    .apply(
+                            rows.column(column),
+                            (row, reason) ->
+                                    refused.putIfAbsent(row, new Reject.Reason(Reject.Kind.CONVERSION, name, reason)));
+        }
+        int[] fitting = IntStream.range(0, rows.size())
+                .filter(row -> !refused.containsKey(row))
+                .toArray();
+        sifter.sift(fitting.length, (from, to) -> attempt(rows, Arrays.copyOfRange(fitting, from, to)))
+                .forEach((place, reason) -> refused.put(fitting[place], reason));
+        return refused;
+    }
+
+    private void attempt(Batch batch, int[] rows) throws SQLException {
+        Sql movable = spec.movable();
+        if (movable != null) {
+            String delete = "DELETE FROM " + session.quote(spec.table()) + " WHERE " + movable + " AND " + sameKey();
+            execute(delete, movable.binds(), keyColumns, batch, rows);
+        }
+        if (updatesFirst) {
+            updateOrInsert(batch, rows);
+        } else {
+            execute(write, List.of(), allColumns, batch, rows);
+        }
+    }
+
+    private void execute(String sql, List<Temporal> first, int[] columns, Batch batch, int[] rows) throws SQLException {
         try (PreparedStatement statement = session.prepare(sql, List.of())) {
-            for (int row = from; row < to; row++) {
-                int index = 0;
-                for (Temporal value : first) {
-                    statement.setObject(++index, session.dialect().bindable(value));
+            for (int row : rows) {
+                for (int i = 0; i < first.size(); i++) {
+                    statement.setObject(i + 1, session.dialect().bindable(first.get(i)));
                 }
-                for (int column : columns) {
-                    session.dialect().bind(statement, ++index, rows.column(column), row);
-                }
+                bindRow(statement, first.size(), columns, batch, row);
                 statement.addBatch();
             }
             statement.executeBatch();
         }
     }
 
-    static void bind(Dialect dialect, PreparedStatement statement, int index, ColumnVector values, int row)
+    private void updateOrInsert(Batch batch, int[] rows) throws SQLException {
+        String sql = "UPDATE " + session.quote(spec.table()) + " SET "
+                + session.list(DbColumn.names(spec.columns()), "%s = ?", ", ") + " WHERE " + sameKey();
+        try (PreparedStatement update = session.prepare(sql, List.of());
+                PreparedStatement insert = session.prepare(write, List.of())) {
+            for (int row : rows) {
+                bindRow(update, 0, allColumns, batch, row);
+                bindRow(update, allColumns.length, keyColumns, batch, row);
+                if (update.executeUpdate() == 0) {
+                    bindRow(insert, 0, allColumns, batch, row);
+                    insert.executeUpdate();
+                }
+            }
+        }
+    }
+
+    private void bindRow(PreparedStatement statement, int bound, int[] columns, Batch batch, int row)
+            throws SQLException {
+        for (int i = 0; i < columns.length; i++) {
+            session.dialect().bind(statement, bound + i + 1, batch.column(columns[i]), row);
+        }
+    }
+
+    static void bind(ValueDialect dialect, PreparedStatement statement, int index, ColumnVector values, int row)
             throws SQLException {
         if (values.isNull(row)) {
             statement.setNull(index, JdbcType.codeOf(values.type()));

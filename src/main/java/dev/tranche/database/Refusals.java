@@ -3,7 +3,9 @@ package dev.tranche.database;
 import dev.tranche.config.TableName;
 import dev.tranche.row.Reject;
 import java.sql.SQLException;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the errors that are about one row from those that would strike any, and puts them in words. */
@@ -29,13 +31,24 @@ public final class Refusals {
     }
 
     /** For drivers that give only a code and one message, which quotes the values. */
-    public static Reject.Reason reason(SQLException refusal, TableName table) {
+    public static Reject.Reason reason(SQLException refusal, String object) {
         String message = SqlFailures.message(refusal);
         String summary = switch (String.valueOf(refusal.getSQLState())) {
             case "23505" -> "duplicate key";
             case "23503", "23506" -> "violates a foreign key";
             default -> message;
         };
-        return reason(String.valueOf(refusal.getSQLState()), table.name(), summary, message);
+        return reason(String.valueOf(refusal.getSQLState()), object, summary, message);
+    }
+
+    /** The name that one of a pattern's groups finds in a message; else the table's. */
+    public static String culprit(Pattern name, String message, TableName table) {
+        return name.matcher(message)
+                .results()
+                .limit(1)
+                .flatMap(found -> IntStream.rangeClosed(1, found.groupCount()).mapToObj(found::group))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(table.name());
     }
 }

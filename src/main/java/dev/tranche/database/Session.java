@@ -84,11 +84,16 @@ public final class Session implements AutoCloseable {
     }
 
     public TrancheException failure(String action, SQLException cause) {
-        return SqlFailures.translate(action + " on " + config, cause);
+        return SqlFailures.translate(dialect, action + " on " + config, cause);
     }
 
     public PreparedStatement prepare(String sql, List<? extends @Nullable Object> binds) throws SQLException {
-        PreparedStatement statement = connection.prepareStatement(sql);
+        return bind(connection.prepareStatement(sql), binds);
+    }
+
+    /** Also sets the connection's timeout. */
+    public PreparedStatement bind(PreparedStatement statement, List<? extends @Nullable Object> binds)
+            throws SQLException {
         latest = statement;
         if (config.queryTimeout() != null) {
             statement.setQueryTimeout((int) config.queryTimeout().toSeconds());
@@ -154,6 +159,13 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    /** Not prepared: SQL Server forgets, when a prepared statement ends, the settings that it made. */
+    public void command(String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+
     /** Runs a statement that may hold the user's SQL, and drops its result. */
     public void execute(Sql sql) throws SQLException {
         try (Statement statement = dialect.execute(this, sql);
@@ -166,6 +178,15 @@ public final class Session implements AutoCloseable {
 
     /** The first column of a query's first rows, as {@link Values} objects. NULLs are left out. */
     public List<Object> firstValues(Sql sql, int mostRows) throws SQLException {
+        return firstValues(sql, mostRows, (row, type) -> dialect.value(row, 1, type));
+    }
+
+    private interface Getter {
+        @Nullable
+        Object get(ResultSet row, ColumnType type) throws SQLException;
+    }
+
+    private List<Object> firstValues(Sql sql, int mostRows, Getter getter) throws SQLException {
         try (Statement statement = dialect.execute(this, sql);
                 ResultSet rows = statement.getResultSet()) {
             var values = new ArrayList<Object>();
@@ -175,14 +196,21 @@ public final class Session implements AutoCloseable {
             ColumnType type =
                     JdbcCatalog.columns(rows.getMetaData(), dialect).get(0).type();
             for (int row = 0; row < mostRows && rows.next(); row++) {
-                Optional.ofNullable(JdbcReader.value(rows, 1, type)).ifPresent(values::add);
+                Optional.ofNullable(getter.get(rows, type)).ifPresent(values::add);
             }
             return values;
         }
     }
 
+    /** A report, such as a plan, that a query gives in its first column. */
+    public List<String> lines(Sql sql) throws SQLException {
+        return firstValues(sql, 1000).stream()
+                .flatMap(step -> step.toString().lines())
+                .toList();
+    }
+
     public Optional<Temporal> firstDate(Sql sql) {
-        return call("find the windows that have rows", () -> firstValues(sql, 1)).stream()
+        return call("find the windows that have rows", () -> firstValues(sql, 1, dialect::windowKey)).stream()
                 .findFirst()
                 .map(Temporal.class::cast);
     }
@@ -200,7 +228,13 @@ public final class Session implements AutoCloseable {
             if (!dialect.isAboutARow(cause)) {
                 throw cause;
             }
-            connection.rollback(before);
+            try {
+                connection.rollback(before);
+            } catch (SQLException transactionEnded) {
+                // A trigger in SQL Server can take the whole transaction with it. Its message is the one that helps.
+                cause.addSuppressed(transactionEnded);
+                throw cause;
+            }
             refusal = Optional.of(cause);
         }
         dialect.release(connection, before);

@@ -104,7 +104,10 @@ public final class SourceQuery {
                 column,
                 date,
                 new DateColumn(
-                        lookup == null ? own : LOOKED_UP_DATE, new WindowCalendar(config.unit(), zone, date.type())),
+                        lookup == null ? own : LOOKED_UP_DATE,
+                        date,
+                        dialect,
+                        new WindowCalendar(config.unit(), zone, date.type())),
                 lookup == null ? "" : " LEFT JOIN " + lookup.dates() + " ON tranche_key = " + alias + "." + own);
     }
 

@@ -195,12 +195,7 @@ public final class TableSource {
     }
 
     public List<String> explain(Sql select) {
-        return ask(
-                        "explain the query",
-                        session -> session.firstValues(Sql.of("EXPLAIN ").add(select), 1000))
-                .stream()
-                .flatMap(step -> step.toString().lines())
-                .toList();
+        return ask("explain the query", session -> dialect.explain(session, select));
     }
 
     /** Worked out by the database, so that no row crosses the network. */

@@ -1,6 +1,7 @@
 package dev.tranche.database;
 
 import dev.tranche.config.TableName;
+import dev.tranche.plan.WindowCalendar;
 import dev.tranche.row.Period;
 import dev.tranche.row.Window;
 import java.sql.Statement;
@@ -21,6 +22,10 @@ public record TargetTable(Session session, TableName name, List<DbColumn> column
 
     public DbColumn column(String wanted, String key) {
         return Catalog.column(wanted, columns, key, name.toString());
+    }
+
+    public DateColumn dateColumn(String column, WindowCalendar calendar) {
+        return new DateColumn(session.quote(column), column(column, "window.column"), session.dialect(), calendar);
     }
 
     public List<String> primaryKey() {

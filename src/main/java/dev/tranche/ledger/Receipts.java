@@ -55,7 +55,10 @@ public final class Receipts {
         table = session.quote(new Catalog(session).findOrCreate(target.sibling("TRANCHE_LOADS"), COLUMNS));
         int newest = session.call(
                 "read the receipts",
-                () -> session.query("SELECT MAX(FORMAT_VERSION) FROM " + table, row -> row.getInt(1))
+                () -> session.query(
+                                "SELECT MAX(FORMAT_VERSION) FROM " + table
+                                        + session.dialect().withoutWaiting(),
+                                row -> row.getInt(1))
                         .get(0));
         if (newest > VERSION) {
             throw new ConfigException(table + " has receipts of format version " + newest
@@ -69,6 +72,7 @@ public final class Receipts {
                 "read the receipts",
                 () -> session.query(
                         "SELECT FILE_NAME, FILE_BYTES, FILE_SHA256, RUN_ID FROM " + table
+                                + session.dialect().withoutWaiting()
                                 + " WHERE TARGET_TABLE = ? AND FILE_NAME IS NOT NULL AND ROWS_READ > 0",
                         row -> new LoadedFile(row.getString(1), row.getLong(2), row.getString(3), row.getLong(4)),
                         target));

@@ -86,8 +86,8 @@ public record ErrorReport(ErrorTable table, String job, long lastRun) {
     /** The oldest first, each with the {@link #header}'s columns. */
     void forEach(boolean onlyOpen, Consumer<List<@Nullable String>> action) {
         if (table.hasRowsOfTranche()) {
-            String rest =
-                    (onlyOpen ? " AND {STATUS} = 'open'" : "") + " ORDER BY {RUN}, {LOGGED_AT}, LENGTH({ID}), {ID}";
+            String rest = (onlyOpen ? " AND {STATUS} = 'open'" : "") + " ORDER BY {RUN}, {LOGGED_AT}, "
+                    + table.session().dialect().lengthFunction() + "({ID}), {ID}";
             table.stream(select() + table.sql(rest), List.of(job, lastRun), action);
         }
     }

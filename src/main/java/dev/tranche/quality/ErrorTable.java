@@ -108,7 +108,7 @@ public final class ErrorTable {
                 .toList();
         return existing.isEmpty()
                 ? List.of("CREATE TABLE " + session.quote(name) + " (" + String.join(", ", missing)
-                        + sql(", PRIMARY KEY ({ID}))"))
+                        + sql(", PRIMARY KEY ({ID}))") + session.dialect().tableOptions())
                 : missing.stream()
                         .map(column -> "ALTER TABLE " + session.quote(name) + " ADD " + column)
                         .toList();

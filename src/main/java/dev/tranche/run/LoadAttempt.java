@@ -7,6 +7,7 @@ import dev.tranche.config.LoadConfig;
 import dev.tranche.config.RejectLimit;
 import dev.tranche.config.Source;
 import dev.tranche.config.TableName;
+import dev.tranche.config.UserSql;
 import dev.tranche.database.Catalog;
 import dev.tranche.database.Session;
 import dev.tranche.database.Sql;
@@ -28,6 +29,7 @@ import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One try at a load: one transaction on one connection, from its {@code before} statements to its commit. */
@@ -87,6 +89,13 @@ final class LoadAttempt implements AutoCloseable {
         session.run(
                 "begin the load",
                 () -> session.dialect().beginWriting(session, run.job().zone()));
+        List<UserSql> statements = Stream.concat(run.job().before().stream(), run.job().after().stream())
+                .filter(hook -> hook.connection().equals(config.connection()))
+                .map(Job.Hook::sql)
+                .toList();
+        if (!statements.isEmpty()) {
+            session.run("begin the load", () -> session.dialect().forbidCommits(session, statements));
+        }
         return receipts.claim(token, null);
     }
 
@@ -254,7 +263,7 @@ final class LoadAttempt implements AutoCloseable {
         transaction()
                 .run(
                         "commit (if the reply was lost, TRANCHE_LOADS has a row for run " + run.id() + ")",
-                        () -> transaction().connection().commit());
+                        () -> transaction().dialect().commit(transaction()));
     }
 
     List<WindowResult> results() {

@@ -91,9 +91,7 @@ public record LoadWindows(
                                 + config.column() + " there as a date or timestamp, without `round: half-up`."));
         var calendar =
                 new WindowCalendar(config.unit(), job.zone(), date.target().type());
-        return new Dating(
-                date.target().name(),
-                new DateColumn(target.session().quote(date.target().name()), calendar));
+        return new Dating(date.target().name(), target.dateColumn(date.target().name(), calendar));
     }
 
     /** The target's rows that the load replaces. */

@@ -65,7 +65,7 @@ final class StaleRejects {
             return;
         }
         plan.windows().ifPresent(windows -> {
-            errors.supersede(transaction, windows::reloads);
+
             // A file's rejects are cited by line, so their window has to be read from their date.
             windows.date()
                     .filter(date -> windows.range().isEmpty())
@@ -75,6 +75,7 @@ final class StaleRejects {
                                             values.get(0), date.column().calendar()))
                             .forEach((window, ids) -> stale.addAll(
                                     window.filter(windows.covered()::contains).isPresent() ? ids : List.of())));
+            errors.supersede(transaction, windows::reloads);
         });
         errors.table().setStatus(transaction, stale, "superseded");
     }

@@ -3,19 +3,25 @@ package dev.tranche.database.h2;
 import static java.util.stream.Collectors.joining;
 
 import dev.tranche.config.ConnectionConfig;
+import dev.tranche.config.TableName;
+import dev.tranche.config.UserSql;
 import dev.tranche.database.DbColumn;
 import dev.tranche.database.Dialect;
+import dev.tranche.database.ImplicitCommits;
 import dev.tranche.database.JdbcType;
 import dev.tranche.database.JdbcWriter;
+import dev.tranche.database.Refusals;
 import dev.tranche.database.Session;
 import dev.tranche.database.TableWriter;
 import dev.tranche.row.ColumnType;
+import dev.tranche.row.Reject;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Properties;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -23,6 +29,8 @@ import java.util.regex.Pattern;
 
 public final class H2Dialect implements Dialect {
     private static final Pattern RELATIVE_FILE = Pattern.compile("^jdbc:h2:(?:file:)?(\\.\\.?/)");
+
+    private static final Pattern CONSTRAINT = Pattern.compile("violation: \"(?:\\w+\\.)?(\\w+)");
 
     @Override
     public Connection connect(Driver driver, ConnectionConfig config, Properties properties, Path projectFolder)
@@ -94,5 +102,15 @@ public final class H2Dialect implements Dialect {
     @Override
     public boolean isAboutARow(SQLException error) {
         return Set.of(90003, 90004, 90044, 90095).contains(error.getErrorCode()) || Dialect.super.isAboutARow(error);
+    }
+
+    @Override
+    public Reject.Reason reason(SQLException refusal, TableName table) {
+        return Refusals.reason(refusal, Refusals.culprit(CONSTRAINT, String.valueOf(refusal.getMessage()), table));
+    }
+
+    @Override
+    public void forbidCommits(Session session, List<UserSql> statements) {
+        ImplicitCommits.refuse(session, statements);
     }
 }

@@ -42,4 +42,9 @@ public final class SqliteDialect implements Dialect {
         session.update("PRAGMA query_only = true");
         session.connection().setAutoCommit(false);
     }
+
+    @Override
+    public boolean enforcesTypes() {
+        return false;
+    }
 }

@@ -1,0 +1,30 @@
+package dev.tranche.database;
+
+import dev.tranche.config.UserSql;
+import dev.tranche.problem.ConfigException;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** For databases in which a statement that defines or changes a table commits the open transaction. */
+public final class ImplicitCommits {
+    static final String ADVICE = "A failed load could then not be undone. Use DELETE for TRUNCATE, or run the statement"
+            + " as {connection: OTHER, sql: ...} on a second connection to the same database.";
+
+    private static final Pattern DEFINITION = Pattern.compile("(?is)(?:\\s|--[^\\n]*+|/\\*.*?\\*/)*+"
+            + "(create|alter|drop|truncate|rename|grant|revoke|comment|analyze)\\s++(?!temporary\\b|session\\b)");
+
+    private ImplicitCommits() {}
+
+    public static void refuse(Session session, List<UserSql> statements) {
+        for (UserSql statement : statements) {
+            Matcher definition = DEFINITION.matcher(statement.toString());
+            if (definition.lookingAt()) {
+                throw new ConfigException("On " + session.config() + ", "
+                        + definition.group(1).toUpperCase(Locale.ROOT)
+                        + " in `before` or `after` would commit the load's transaction. " + ADVICE);
+            }
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.tranche.database;
+
+import dev.tranche.config.TableName;
+import dev.tranche.config.UserSql;
+import dev.tranche.row.Conversion;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.time.ZoneId;
+import java.util.List;
+
+/** How a database takes a load, and the tables that Tranche keeps in it. */
+public interface WritingDialect {
+    /** A load target's columns, with what the database fills in itself. */
+    default List<DbColumn> targetColumns(Session session, TableName table) throws SQLException {
+        return session.dialect().columns(session, table);
+    }
+
+    default List<String> primaryKey(Session session, TableName table) throws SQLException {
+        return JdbcCatalog.primaryKey(session.connection(), table);
+    }
+
+    /** The tables whose rows a delete from this one would delete or change. */
+    default List<TableName> cascadesTo(Session session, TableName table) throws SQLException {
+        return JdbcCatalog.cascadesTo(session.connection(), table);
+    }
+
+    /** Starts a load's transaction. It must see the error rows that a second connection commits meanwhile. */
+    default void beginWriting(Session session, ZoneId zone) throws SQLException {
+        session.connection().setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+        session.connection().setAutoCommit(false);
+    }
+
+    /** Makes deferred constraints judge each row as it is written, and not the whole load as it commits. */
+    default void checkConstraintsAtOnce(Session session) throws SQLException {}
+
+    default TableWriter writer(Session session, TableWriter.Spec spec) throws SQLException {
+        return new JdbcWriter(session, spec);
+    }
+
+    /** With a bind for each column, in order. */
+    default String insertStatement(Session session, TableWriter.Spec spec) {
+        return JdbcWriter.insertStatement(session, spec);
+    }
+
+    /** With a bind for each column, in order. */
+    default String mergeStatement(Session session, TableWriter.Spec spec) {
+        String row = session.dialect().rowsOfBinds(session, "s", "tranche_row", DbColumn.plain(spec.columns()), 1);
+        return JdbcWriter.mergeStatement(session, spec, row, "");
+    }
+
+    default void release(Connection connection, Savepoint savepoint) throws SQLException {
+        connection.releaseSavepoint(savepoint);
+    }
+
+    /** What gives an existing column another type. */
+    default String alterType(String table, String column, String type) {
+        return "ALTER TABLE " + table + " ALTER COLUMN " + column + " SET DATA TYPE " + type;
+    }
+
+    /** What follows the columns when Tranche creates a table of its own. */
+    default String tableOptions() {
+        return "";
+    }
+
+    /** Called once a load's transaction has begun, if the user's statements will run in it. They must not commit it. */
+    default void forbidCommits(Session session, List<UserSql> statements) throws SQLException {}
+
+    default void commit(Session session) throws SQLException {
+        session.connection().commit();
+    }
+
+    /** Finds the values that a column of the target would take, but would change without a word. */
+    default Conversion guard(Session session, TableWriter.Spec spec, DbColumn column) throws SQLException {
+        return Conversion.NONE;
+    }
+}

@@ -1,0 +1,159 @@
+package dev.tranche.database.mariadb;
+
+import dev.tranche.config.TableName;
+import dev.tranche.database.DbColumn;
+import dev.tranche.database.Session;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Tables and keys from {@code information_schema}. What JDBC calls a catalog is a table name's schema here. */
+final class MariaDbCatalog {
+    /** Equality with constants makes the server open just that table, by its exact name. */
+    private static final String OF_TABLE = " WHERE table_schema = ? AND table_name = ?";
+
+    /** The server rewrites a view's query with every table as {@code `schema`.`name`}. */
+    private static final Pattern QUALIFIED = Pattern.compile("`((?:[^`]|``)++)`\\.`((?:[^`]|``)++)`");
+
+    private MariaDbCatalog() {}
+
+    static List<TableName> tables(Session session, @Nullable String schema, @Nullable String name) throws SQLException {
+        String wanted = schema == null ? session.connection().getCatalog() : schema;
+        if (wanted == null) {
+            throw new ConfigException("The url of " + session.config()
+                    + " names no database. Add one, as in jdbc:mariadb://host/shop, or write the table as shop.name.");
+        }
+        var tables = new ArrayList<TableName>();
+        for (String database : session.query("SHOW DATABASES", row -> row.getString(1))) {
+            if (database.equalsIgnoreCase(wanted)) {
+                session.query("SHOW TABLES FROM " + session.quote(database), row -> row.getString(1)).stream()
+                        .filter(table -> name == null || name.equalsIgnoreCase(table))
+                        .forEach(table -> tables.add(new TableName(database, table)));
+            }
+        }
+        return tables;
+    }
+
+    private static <T> List<T> about(Session session, TableName table, String sql, Session.RowMapper<T> mapper)
+            throws SQLException {
+        String schema = table.schema() == null ? session.connection().getCatalog() : table.schema();
+        return session.query(sql, mapper, schema, table.name());
+    }
+
+    static List<DbColumn> columns(Session session, TableName table) throws SQLException {
+        return about(
+                session,
+                table,
+                "SELECT column_name, column_type, collation_name, COALESCE(numeric_precision, character_maximum_length),"
+                        + " COALESCE(numeric_scale, datetime_precision), is_nullable, column_default, extra"
+                        + " FROM information_schema.columns" + OF_TABLE + " ORDER BY ordinal_position",
+                MariaDbCatalog::column);
+    }
+
+    private static DbColumn column(ResultSet row) throws SQLException {
+        String declared = row.getString(2);
+        String collation = row.getString(3);
+        ColumnType type = MariaDbTypes.of(
+                declared.replaceFirst("(?s)\\(.*\\)", ""),
+                (int) Math.min(row.getLong(4), Integer.MAX_VALUE),
+                row.getInt(5));
+        // MariaDB shows the lack of a default as the word NULL.
+        boolean hasDefault =
+                !Objects.requireNonNullElse(row.getString(7), "NULL").equals("NULL");
+        String extra = Objects.requireNonNullElse(row.getString(8), "");
+        DbColumn.Filling filling = extra.contains(" GENERATED") && !extra.contains("DEFAULT_GENERATED")
+                ? DbColumn.Filling.GENERATED
+                : hasDefault || extra.contains("auto_increment") ? DbColumn.Filling.DEFAULT : DbColumn.Filling.NONE;
+        return new DbColumn(
+                new Column(row.getString(1), type, row.getString(6).equals("YES")),
+                collation == null ? declared : declared + " COLLATE " + collation,
+                filling);
+    }
+
+    static List<String> primaryKey(Session session, TableName table) throws SQLException {
+        return about(
+                session,
+                table,
+                "SELECT column_name FROM information_schema.statistics" + OF_TABLE
+                        + " AND index_name = 'PRIMARY' ORDER BY seq_in_index",
+                row -> row.getString(1));
+    }
+
+    /** An index on a column's first characters, or on an expression, is not an index on the key. */
+    static boolean isOnlyUniqueIndex(Session session, TableName table, List<String> key) throws SQLException {
+        List<Map.Entry<String, String>> parts = about(
+                session,
+                table,
+                "SELECT index_name, IF(sub_part IS NULL, COALESCE(column_name, ''), '')"
+                        + " FROM information_schema.statistics" + OF_TABLE + " AND non_unique = 0",
+                row -> Map.entry(row.getString(1), row.getString(2)));
+        return parts.stream().map(Map.Entry::getKey).distinct().count() == 1
+                && parts.stream()
+                        .map(Map.Entry::getValue)
+                        .collect(Collectors.toSet())
+                        .equals(Set.copyOf(key));
+    }
+
+    static List<TableName> cascadesTo(Session session, TableName target) throws SQLException {
+        var children = new ArrayList<TableName>();
+        for (TableName table : withTablesBeneath(session, target)) {
+            children.addAll(about(
+                    session,
+                    table,
+                    "SELECT constraint_schema, table_name FROM information_schema.referential_constraints"
+                            + " WHERE unique_constraint_schema = ? AND referenced_table_name = ?"
+                            + " AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')",
+                    row -> new TableName(row.getString(1), row.getString(2))));
+        }
+        return children;
+    }
+
+    static void requireTransactions(Session session, TableName target) throws SQLException {
+        for (TableName table : withTablesBeneath(session, target)) {
+            List<String> unfit = about(
+                    session,
+                    table,
+                    "SELECT engine FROM information_schema.tables" + OF_TABLE + " AND engine NOT IN (SELECT engine"
+                            + " FROM information_schema.engines WHERE transactions = 'YES' AND savepoints = 'YES')",
+                    row -> row.getString(1));
+            if (!unfit.isEmpty()) {
+                throw new ConfigException(table + " is stored by " + unfit.get(0) + ", which cannot roll back, so a"
+                        + " failed load would leave it half written. Run: ALTER TABLE " + session.quote(table)
+                        + " ENGINE=InnoDB");
+            }
+        }
+    }
+
+    /** Some of the names are those of an alias and its column, which match no table. */
+    private static List<TableName> withTablesBeneath(Session session, TableName target) throws SQLException {
+        var tables = new ArrayList<>(List.of(target));
+        for (int next = 0; next < tables.size(); next++) {
+            TableName view = tables.get(next);
+            String sql = "SELECT view_definition FROM information_schema.views" + OF_TABLE;
+            for (String query : about(session, view, sql, row -> row.getString(1))) {
+                if (query.isEmpty()) {
+                    throw new ConfigException("Tranche must see which tables the view " + view
+                            + " writes. Grant SHOW VIEW on it to the user of " + session.config() + ".");
+                }
+                QUALIFIED
+                        .matcher(query)
+                        .results()
+                        .map(name -> new TableName(
+                                name.group(1).replace("``", "`"), name.group(2).replace("``", "`")))
+                        .filter(table -> !tables.contains(table))
+                        .forEachOrdered(tables::add);
+            }
+        }
+        return tables;
+    }
+}

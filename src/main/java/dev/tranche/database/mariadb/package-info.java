@@ -1,0 +1,5 @@
+/** MariaDB and MySQL, both through MariaDB's driver. */
+@NullMarked
+package dev.tranche.database.mariadb;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,247 @@
+package dev.tranche.database.oracle;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.tranche.config.ConnectionConfig;
+import dev.tranche.config.TableName;
+import dev.tranche.config.UserSql;
+import dev.tranche.database.DbColumn;
+import dev.tranche.database.Guards;
+import dev.tranche.database.ImplicitCommits;
+import dev.tranche.database.JdbcType;
+import dev.tranche.database.JdbcWriter;
+import dev.tranche.database.Session;
+import dev.tranche.database.Sql;
+import dev.tranche.database.TableWriter;
+import dev.tranche.database.VendorDialect;
+import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.ColumnVector;
+import dev.tranche.row.Conversion;
+import dev.tranche.row.Values;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** For Oracle Database 12.2 and later. */
+public final class OracleDialect extends VendorDialect {
+    private static final Pattern CULPRIT = Pattern.compile(
+            "^ORA-(?:00001|0229\\d): [^(]*\\([^.)]*\\.([^)]+)\\)|^ORA-(?:01400|01407|12899): [^\"]*(?:\"[^\"]*\"\\.)+\"([^\"]+)\"");
+
+    @Override
+    public Connection connect(Driver driver, ConnectionConfig config, Properties properties, Path projectFolder)
+            throws SQLException {
+        properties.putIfAbsent("v$session.program", "tranche");
+        properties.putIfAbsent("oracle.jdbc.ReadTimeout", silenceMillis(config));
+        properties.putIfAbsent("oracle.net.OUTBOUND_CONNECT_TIMEOUT", "30000");
+        properties.putIfAbsent("oracle.net.keepAlive", "true");
+        // A server that does not know the JVM's zone would refuse the login.
+        properties.putIfAbsent("oracle.jdbc.timezoneAsRegion", "false");
+        return driver.connect(url(config), properties);
+    }
+
+    @Override
+    public List<TableName> tables(Session session, @Nullable String schema, @Nullable String name) throws SQLException {
+        return OracleCatalog.tables(session, schema, name);
+    }
+
+    @Override
+    public List<DbColumn> columns(Session session, TableName table) throws SQLException {
+        return OracleCatalog.columns(session, table);
+    }
+
+    @Override
+    public ColumnType typeOf(JdbcType type) {
+        return OracleTypes.of(type.name(), type.precision(), type.scale());
+    }
+
+    @Override
+    public String typeName(ColumnType type) {
+        return OracleTypes.name(type);
+    }
+
+    /** The driver sends a TIMESTAMP, to which Oracle would convert a DATE column, and then not use its index. */
+    @Override
+    public String bindFor(DbColumn column) {
+        return column.typeName().equals("DATE") ? "CAST(? AS DATE)" : "?";
+    }
+
+    /** Nothing can be cast to a LOB, and a cast to VARCHAR2 cuts. */
+    @Override
+    public String typedBind(ColumnType type) {
+        return type.isTextual() || type.kind() == ColumnType.Kind.BINARY ? "?" : super.typedBind(type);
+    }
+
+    /** Sent as a NUMBER, a float would lose its exponent's range, and NaN. */
+    @Override
+    public void bind(PreparedStatement statement, int index, ColumnVector values, int row) throws SQLException {
+        ColumnType.Kind kind = values.type().kind();
+        if (kind == ColumnType.Kind.FLOAT || kind == ColumnType.Kind.DOUBLE) {
+            statement.setObject(
+                    index,
+                    values.isNull(row) ? null : Values.get(values, row),
+                    kind == ColumnType.Kind.FLOAT ? OracleTypes.BINARY_FLOAT : OracleTypes.BINARY_DOUBLE);
+        } else {
+            super.bind(statement, index, values, row);
+        }
+    }
+
+    @Override
+    public String rowsOfBinds(Session session, String alias, String number, List<Column> columns, int rows) {
+        return unionOfBinds(session, alias, number, columns, rows);
+    }
+
+    /** A CHAR's padding is ignored only against another CHAR. */
+    @Override
+    public String equalsText(String column, String value, DbColumn described) {
+        int length = described.type().size();
+        return column + " = "
+                + switch (described.typeName()) {
+                    case "CHAR" -> "CAST(" + value + " AS CHAR(" + length + " CHAR))";
+                    case "NCHAR" -> "CAST(" + value + " AS NCHAR(" + length + "))";
+                    default -> value;
+                };
+    }
+
+    @Override
+    public void beginReading(Session session, ZoneId zone) throws SQLException {
+        setZone(session, zone);
+        session.connection().setAutoCommit(false);
+        recover(session);
+    }
+
+    /** The driver's {@code setReadOnly} tells the server nothing. */
+    @Override
+    public void recover(Session session) throws SQLException {
+        session.connection().rollback();
+        session.command("SET TRANSACTION READ ONLY");
+    }
+
+    private static void setZone(Session session, ZoneId zone) throws SQLException {
+        String name = zone.normalized().equals(ZoneOffset.UTC)
+                ? "+00:00"
+                : zone.normalized().getId();
+        session.command("ALTER SESSION SET TIME_ZONE = '" + name + "'");
+    }
+
+    @Override
+    public Sql selectable(Sql expression, DbColumn column) {
+        String type = column.typeName();
+        if (type.endsWith("XMLTYPE")) {
+            return Sql.of("XMLSERIALIZE(CONTENT ").add(expression).add(" AS CLOB)");
+        }
+        if (type.equals("JSON")) {
+            return Sql.of("JSON_SERIALIZE(").add(expression).add(" RETURNING CLOB)");
+        }
+        if (column.type().kind() == ColumnType.Kind.OTHER && !type.matches("INTERVAL.*|U?ROWID")) {
+            throw cannotCarry(column, "its parts or its text");
+        }
+        return expression;
+    }
+
+    /** EXPLAIN PLAN takes no values, and writes to the session's own plan table, which a read-only transaction may not. */
+    @Override
+    public List<String> explain(Session session, Sql select) throws SQLException {
+        var binds = new AtomicInteger();
+        session.connection().rollback();
+        try {
+            session.command("EXPLAIN PLAN FOR " + select.render(value -> ":b" + binds.incrementAndGet()));
+            return session.lines(Sql.of("SELECT plan_table_output FROM TABLE(DBMS_XPLAN.DISPLAY())"));
+        } finally {
+            recover(session);
+        }
+    }
+
+    @Override
+    public boolean storesUnicode(Session session) throws SQLException {
+        return OracleCatalog.charset(session).equals(UTF_8);
+    }
+
+    @Override
+    public void beginWriting(Session session, ZoneId zone) throws SQLException {
+        setZone(session, zone);
+        super.beginWriting(session, zone);
+    }
+
+    @Override
+    public void forbidCommits(Session session, List<UserSql> statements) throws SQLException {
+        ImplicitCommits.refuse(session, statements);
+        session.command("ALTER SESSION DISABLE COMMIT IN PROCEDURE");
+    }
+
+    @Override
+    public void checkConstraintsAtOnce(Session session) throws SQLException {
+        session.command("SET CONSTRAINTS ALL IMMEDIATE");
+    }
+
+    @Override
+    public String mergeStatement(Session session, TableWriter.Spec spec) {
+        String row = spec.columns().stream()
+                .map(column -> (column.type().isTemporal() ? bindFor(column) : typedBind(column.type())) + " AS "
+                        + session.quote(column.name()))
+                .collect(joining(", ", "(SELECT ", " FROM DUAL) s"));
+        return JdbcWriter.mergeStatement(session, spec, row, "");
+    }
+
+    @Override
+    public Conversion guard(Session session, TableWriter.Spec spec, DbColumn column) throws SQLException {
+        if (column.type().kind() != ColumnType.Kind.TEXT) {
+            return OracleTypes.guard(column);
+        }
+        Charset charset = OracleCatalog.charset(session);
+        Conversion guard = charset.equals(UTF_8) ? Conversion.NONE : Guards.encodable(charset);
+        // A NULL key matches nothing, so every merge would insert its row again.
+        return spec.key().contains(column.name())
+                ? guard.then(Guards.requiring(String.class, key -> !key.isEmpty(), "is empty, which is NULL in Oracle"))
+                : guard;
+    }
+
+    /** Oracle cannot release a savepoint. They end with the transaction. */
+    @Override
+    public void release(Connection connection, Savepoint savepoint) {}
+
+    /** A VARCHAR2 cannot be changed into a CLOB. */
+    @Override
+    public String alterType(String table, String column, String type) {
+        return "ALTER TABLE " + table + " MODIFY (" + column + " " + type.replace("CLOB", "VARCHAR2(4000)") + ")";
+    }
+
+    @Override
+    public String state(SQLException error) {
+        int code = error.getErrorCode();
+        return switch (code) {
+            case 1 -> "23505";
+            case 1400, 1407 -> "23502";
+            case 2290 -> "23514";
+            case 2291, 2292 -> "23503";
+            case 14300, 14400 -> "23000"; // No partition takes the row.
+            case 1461, 12899 -> "22001";
+            case 1426, 1438 -> "22003";
+            case 1722, 1841, 1867, 1873, 31011, 40441 -> "22000";
+            case 1402 -> "44000";
+            case 1005, 1017, 28000, 28001 -> "28000";
+            case 1031, 1045, 1950, 41900 -> "42501";
+            case 1456 -> "25006";
+            case 34 -> "2D000";
+            case 6550 -> "42000";
+            default -> code >= 20_000 && code <= 20_999 ? "45000" : super.state(error);
+        };
+    }
+
+    @Override
+    protected Pattern culprit() {
+        return CULPRIT;
+    }
+}

@@ -1,0 +1,212 @@
+package dev.tranche.database.sqlserver;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tranche.config.ConnectionConfig;
+import dev.tranche.config.TableName;
+import dev.tranche.database.DbColumn;
+import dev.tranche.database.Guards;
+import dev.tranche.database.JdbcType;
+import dev.tranche.database.JdbcWriter;
+import dev.tranche.database.Session;
+import dev.tranche.database.Sql;
+import dev.tranche.database.TableWriter;
+import dev.tranche.database.VendorDialect;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.Conversion;
+import dev.tranche.row.Period;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.regex.Pattern;
+
+/** For SQL Server 2016 and later. */
+public final class SqlServerDialect extends VendorDialect {
+    private static final int SNAPSHOT_ISOLATION = 4096;
+    private static final Pattern CULPRIT =
+            Pattern.compile("(?:constraint|unique index) ['\"]([^'\"]+)['\"]|(?:into|,) column '([^']+)'");
+
+    @Override
+    public Connection connect(Driver driver, ConnectionConfig config, Properties properties, Path projectFolder)
+            throws SQLException {
+        properties.putIfAbsent("applicationName", "tranche");
+        properties.putIfAbsent("socketTimeout", silenceMillis(config));
+        properties.putIfAbsent("lockTimeout", Long.toString(lockWait(config).toMillis()));
+        // These would hold a whole result in memory, lose characters, and skip constraints and triggers.
+        properties.put("responseBuffering", "adaptive");
+        properties.put("sendStringParametersAsUnicode", "true");
+        properties.put("useBulkCopyForBatchInsert", "false");
+        return driver.connect(url(config), properties);
+    }
+
+    @Override
+    public ColumnType typeOf(JdbcType type) {
+        return SqlServerTypes.of(type);
+    }
+
+    @Override
+    public String typeName(ColumnType type) {
+        return SqlServerTypes.name(type);
+    }
+
+    @Override
+    public Optional<Period> dateRange(DbColumn column) {
+        return Optional.of(SqlServerTypes.dateRange(column));
+    }
+
+    /** The driver sends a datetime2, to which a datetime of .003 is widened as .0033333, and then differs. */
+    @Override
+    public String bindFor(DbColumn column) {
+        return column.typeName().matches("(small)?datetime") ? "CAST(? AS " + column.typeName() + ")" : "?";
+    }
+
+    /** A cast cuts text, whose length SQL Server counts in UTF-16, and rounds a decimal. */
+    @Override
+    public String typedBind(ColumnType type) {
+        if (type.kind() == ColumnType.Kind.ANY_DECIMAL) {
+            return "?";
+        }
+        return super.typedBind(type.isTextual() ? ColumnType.TEXT : type);
+    }
+
+    /** There is no read-only transaction. This one is never committed. */
+    @Override
+    public void beginReading(Session session, ZoneId zone) throws SQLException {
+        String allowed = "SELECT 1 FROM sys.databases WHERE database_id = DB_ID() AND snapshot_isolation_state = 1";
+        if (!session.query(allowed, row -> true).isEmpty()) {
+            session.connection().setTransactionIsolation(SNAPSHOT_ISOLATION);
+        }
+        super.beginReading(session, zone);
+    }
+
+    @Override
+    public Sql selectable(Sql expression, DbColumn column) {
+        return switch (column.typeName()) {
+            case "uniqueidentifier" -> Sql.of("LOWER(CAST(").add(expression).add(" AS char(36)))");
+            case "sql_variant" -> throw cannotCarry(column, "a CAST of it");
+            default -> expression;
+        };
+    }
+
+    /** A prepared statement would show only the call of the procedure that runs it. */
+    @Override
+    public List<String> explain(Session session, Sql select) throws SQLException {
+        var lines = new ArrayList<String>();
+        session.command("SET SHOWPLAN_TEXT ON");
+        try (Statement statement = session.connection().createStatement()) {
+            for (boolean more = statement.execute(select.render(SqlServerTypes::literal));
+                    more;
+                    more = statement.getMoreResults()) {
+                lines.addAll(Session.collect(statement.getResultSet(), row -> row.getString(1)));
+            }
+        } finally {
+            session.command("SET SHOWPLAN_TEXT OFF");
+        }
+        return lines;
+    }
+
+    @Override
+    public String withoutWaiting() {
+        return " WITH (READPAST)";
+    }
+
+    @Override
+    public String lengthFunction() {
+        return "LEN";
+    }
+
+    /** {@code timestamp} is the catalog's name for a rowversion. */
+    @Override
+    public List<DbColumn> targetColumns(Session session, TableName table) throws SQLException {
+        return columns(session, table).stream()
+                .map(column -> column.typeName().equals("timestamp")
+                        ? new DbColumn(column.column(), column.typeName(), DbColumn.Filling.GENERATED)
+                        : column)
+                .toList();
+    }
+
+    /** Otherwise a refused row would end the transaction, and text that is too long would be cut. */
+    @Override
+    public void beginWriting(Session session, ZoneId zone) throws SQLException {
+        session.command("SET XACT_ABORT OFF; SET ANSI_WARNINGS ON; SET NOCOUNT OFF");
+        super.beginWriting(session, zone);
+    }
+
+    @Override
+    public String insertStatement(Session session, TableWriter.Spec spec) {
+        return keepingIdentity(session, spec) + super.insertStatement(session, spec);
+    }
+
+    @Override
+    public String mergeStatement(Session session, TableWriter.Spec spec) {
+        String row = spec.columns().stream().map(this::bindFor).collect(joining(", ", "(VALUES (", ")) s ("))
+                + session.list(DbColumn.names(spec.columns()), "%s", ", ") + ")";
+        return keepingIdentity(session, spec) + JdbcWriter.mergeStatement(session, spec, row, "") + ";";
+    }
+
+    /** The setting ends with the prepared statement that makes it. */
+    private static String keepingIdentity(Session session, TableWriter.Spec spec) {
+        return spec.columns().stream().anyMatch(column -> column.typeName().endsWith(" identity"))
+                ? "SET IDENTITY_INSERT " + session.quote(spec.table()) + " ON; "
+                : "";
+    }
+
+    @Override
+    public Conversion guard(Session session, TableWriter.Spec spec, DbColumn column) throws SQLException {
+        return switch (column.typeName()) {
+            case "char", "varchar", "text" ->
+                SqlServerTypes.inCodePage(fact(session, spec, column, "COLLATIONPROPERTY(collation_name, 'CodePage')"));
+            case "time" -> Guards.fractionDigits(fact(session, spec, column, "scale"));
+            default -> SqlServerTypes.guard(column);
+        };
+    }
+
+    private static int fact(Session session, TableWriter.Spec spec, DbColumn column, String fact) throws SQLException {
+        return session.query(
+                        "SELECT CAST(" + fact + " AS int) FROM sys.columns WHERE object_id = OBJECT_ID(?) AND name = ?",
+                        row -> row.getInt(1),
+                        session.quote(spec.table()),
+                        column.name())
+                .get(0);
+    }
+
+    /** SQL Server cannot release a savepoint. They end with the transaction. */
+    @Override
+    public void release(Connection connection, Savepoint savepoint) {}
+
+    @Override
+    public String alterType(String table, String column, String type) {
+        return "ALTER TABLE " + table + " ALTER COLUMN " + column + " " + type;
+    }
+
+    /** The driver makes most of its states from a number that only tells Microsoft where an error was raised. */
+    @Override
+    public String state(SQLException error) {
+        return switch (error.getErrorCode()) {
+            case 515 -> "23502";
+            case 547 -> String.valueOf(error.getMessage()).contains(" CHECK ") ? "23514" : "23503";
+            case 2601, 2627 -> "23505";
+            case 2628, 8152 -> "22001";
+            case 220, 232, 242, 8115 -> "22003";
+            case 550 -> "44000";
+            case 18456 -> "28000";
+            case 4060 -> "3D000";
+            case 229, 230, 262, 297, 916, 1088, 2760 -> "42501";
+            case 102, 156, 195, 207, 208, 2812, 4104, 8102 -> "42000";
+            default -> error.getErrorCode() >= 50_000 ? "45000" : super.state(error);
+        };
+    }
+
+    @Override
+    protected Pattern culprit() {
+        return CULPRIT;
+    }
+}
