@@ -73,7 +73,7 @@ final class SourceProof {
                 .toList();
         List<TableSlice> slices = windows(folders).stream()
                 .filter(window -> compared.stream().anyMatch(output -> !isSettled(window, output.folder())))
-                .map(window -> new TableSlice(source, window, checker))
+                .map(window -> TableSlice.queried(source, window, checker, 1))
                 .toList();
         long mostRowBytes = Math.min(512L << 20, Runtime.getRuntime().maxMemory() / (3 + 2L * outputs.size()));
         Slice.survey(slices, mostRowBytes);

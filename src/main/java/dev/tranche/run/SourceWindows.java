@@ -111,6 +111,9 @@ final class SourceWindows {
         long dated = windows.stream()
                 .filter(window -> !(window instanceof Window.Undated))
                 .count();
+        long withRows = windows.stream()
+                .filter(window -> !known(window).equals(Optional.of(Fingerprint.NONE)))
+                .count();
         var slices = new ArrayList<TableSlice>();
         DealtRows dealt = null;
         long values = 0;
@@ -118,19 +121,9 @@ final class SourceWindows {
             Optional<Long> rows = known(window).map(Fingerprint::rows);
             if (rows.equals(Optional.of(0L))) {
                 slices.add(new TableSlice(source, window, checker, (wanted, mostRowBytes, consumer) -> {}));
-            } else if (dates.isEmpty()
-                    || windows.stream()
-                                    .filter(other -> !known(other).equals(Optional.of(Fingerprint.NONE)))
-                                    .limit(2)
-                                    .count()
-                            < 2) {
+            } else if (dates.isEmpty() || withRows < 2) {
                 int share = dated == 1 && !(window instanceof Window.Undated) ? threads : 1;
-                slices.add(new TableSlice(
-                        source,
-                        window,
-                        checker,
-                        (wanted, mostRowBytes, consumer) ->
-                                source.read(wanted, source.in(List.of(window)), mostRowBytes, share, consumer)));
+                slices.add(TableSlice.queried(source, window, checker, share));
             } else {
                 values += rows.orElse(0L) * reads.size();
                 if (dealt == null || values > MOST_VALUES_DEALT || dealt.size() >= MOST_WINDOWS_DEALT) {

@@ -18,6 +18,16 @@ public record TableSlice(TableSource source, Window window, RowChecker checker, 
         default void release() {}
     }
 
+    /** Read by a query of its own. */
+    public static TableSlice queried(TableSource source, Window window, RowChecker checker, int threads) {
+        return new TableSlice(
+                source,
+                window,
+                checker,
+                (reads, mostRowBytes, consumer) ->
+                        source.read(reads, source.in(List.of(window)), mostRowBytes, threads, consumer));
+    }
+
     @Override
     public void read(List<Input.Read> reads, long mostRowBytes, Consumer<SourceRows> consumer) {
         String name = window.name();
