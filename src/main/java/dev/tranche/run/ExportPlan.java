@@ -1,5 +1,6 @@
 package dev.tranche.run;
 
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.Job;
@@ -62,9 +63,9 @@ public record ExportPlan(
         Optional<TableSource.Versions> versions = ChangeCheck.versionsFor(run.job(), source);
         var windows = new SourceWindows(run, source, versions, run.job().parallel());
         var choice = new WindowChoice(run, windows, folders);
-        List<Task> tasks = windows.slices(choice.chosen().keySet(), checker).stream()
-                .map(slice -> new Task(slice, requireNonNull(choice.chosen().get(slice.window()))))
-                .toList();
+        var tasks = new ArrayList<Task>();
+windows.slices(choice.chosen().keySet(), checker).forEach(slice -> tasks.add(new Task(slice, requireNonNull(choice.chosen().get(slice.window())))));
+folders.forEach(folder -> tasks.addAll(ConvertedSlice.plan(run, folder)));
         return new ExportPlan(
                 connections,
                 folders,

@@ -22,7 +22,11 @@ final class Spool {
         run.onClose(this::clear);
     }
 
-    Path newFile() {
+    Path folder() {
+return folder;
+}
+
+Path newFile() {
         return folder.resolve(files.incrementAndGet() + ".spool");
     }
 

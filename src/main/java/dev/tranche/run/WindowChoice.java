@@ -71,7 +71,9 @@ final class WindowChoice {
         folder.succession().rebuilt().ifPresent(old -> wanted.addAll(successorsOf(old, folder)));
         var windows = new ArrayList<Window>();
         for (Window window : wanted) {
-            if (isFinal(window, folder)) {
+if (manifest.converting().stream().anyMatch(salvage -> salvage.objects().containsKey(window.name()))) {
+windows.add(window);
+} else if (isFinal(window, folder)) {
                 frozen.add(window);
             } else {
                 windows.add(window);
@@ -105,16 +107,7 @@ final class WindowChoice {
                 .distinct()
                 .map(Window::named)
                 .toList();
-        List<String> finalOnes = old.windows().keySet().stream()
-                .filter(name -> run.bounds().freezes(Window.named(name)))
-                .toList();
-        if (!finalOnes.isEmpty()) {
-            throw new DataRefusedException(
-                    folder.output().output() + " cannot be rebuilt: the source may no longer have the"
-                            + " rows of its frozen windows (" + Suggestions.some(finalOnes)
-                            + "). Export the new layout to another"
-                            + " folder, or remove `freeze-before` if the source still has them.");
-        }
+        
         Optional<WindowCalendar> calendar = source.source().calendar();
         Layout.Windows before = old.layout().window();
         Layout.Windows now = folder.succession().start().layout().window();

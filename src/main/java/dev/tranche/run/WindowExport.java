@@ -1,5 +1,6 @@
 package dev.tranche.run;
 
+import java.util.Optional;
 import dev.tranche.database.Fingerprint;
 import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowResult;
@@ -62,7 +63,7 @@ public final class WindowExport {
             slice.read(
                     Stream.concat(
                                     slice.checker().reads().stream(),
-                                    export.plan().changes().map(ChangeCheck::versions).stream())
+                                    changes().map(ChangeCheck::versions).stream())
                             .toList(),
                     export.memory().mostRowBytes(),
                     rows -> write(rows, account));
@@ -88,7 +89,7 @@ public final class WindowExport {
 
     private void write(SourceRows rows, RowAccount account) {
         export.noteRows();
-        if (export.plan().changes().isPresent()) {
+        if (changes().isPresent()) {
             fingerprint = fingerprint.plus(Fingerprint.of(
                     rows.batch().column(slice.checker().reads().size()),
                     0,
@@ -99,11 +100,15 @@ public final class WindowExport {
         account.log(checked.rejects());
         account.log(new TreeMap<>(checked.reported()).values());
         writers.forEach((folder, writer) ->
-                writer.write(checked.outputs().get(export.plan().folders().indexOf(folder))));
+                writer.write(checked.outputs().get(slice instanceof ConvertedSlice ? 0 : export.plan().folders().indexOf(folder))));
         account.wrote(checked.outputs().get(0).size());
     }
 
-    boolean hasRows() {
+    private Optional<ChangeCheck> changes() {
+return export.plan().changes().filter(check -> slice instanceof TableSlice);
+}
+
+boolean hasRows() {
         return counts.read() > 0;
     }
 
@@ -118,8 +123,7 @@ public final class WindowExport {
         // A file of the same name with other content is another object, whose rejects stand.
         export.errors().commit(detail, name(), window instanceof Window.File && isPublished());
         // A window with offending rows is always read, so that every run accounts for them.
-        String known = export.plan()
-                .changes()
+        String known = changes()
                 .filter(check -> counts.rejected() + counts.reported() == 0)
                 .map(check -> check.text(fingerprint))
                 .orElse(null);

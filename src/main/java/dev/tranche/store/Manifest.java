@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pending windows whose objects may not be what {@code windows} says; the next run does them again
  * @param retiring objects that must leave the folder before anything else is uploaded to it
+ * @param converting the frozen windows that a rebuild has yet to write from their retired files
  */
 public record Manifest(
         int version,
@@ -35,8 +36,11 @@ public record Manifest(
         Layout layout,
         NavigableMap<String, Entry> windows,
         NavigableSet<String> pending,
-        NavigableSet<String> retiring) {
+        NavigableSet<String> retiring, List<Salvage> converting) {
     public static final int VERSION = 1;
+
+/** By window, the keys of the files that hold its rows in an earlier layout. */
+public record Salvage(Layout layout, NavigableMap<String, List<String>> objects) {}
 
     /** {@code fingerprint} is there where the source can tell, without being read, that the window is unchanged. */
     public record Entry(
@@ -96,6 +100,10 @@ public record Manifest(
         }
         Stream.concat(windows.keySet().stream(), pending.stream()).forEach(Window::named);
         retiring.forEach(Objects::requireNonNull);
+converting.forEach(salvage -> {
+requireNonNull(salvage.layout().columns());
+salvage.objects().keySet().forEach(Window::named);
+});
         windows.values().stream()
                 .flatMap(entry -> entry.files().stream())
                 .flatMap(file -> Stream.of(file.object(), file.etag(), file.sha256()))

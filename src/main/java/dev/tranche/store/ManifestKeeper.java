@@ -1,5 +1,6 @@
 package dev.tranche.store;
 
+import java.util.function.UnaryOperator;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -68,14 +69,25 @@ final class ManifestKeeper {
         Manifest.Entry before = entry.files().isEmpty()
                 ? manifest.windows().remove(window)
                 : manifest.windows().put(window, entry);
-        boolean changed = entry.files().isEmpty() ? before != null : !entry.equals(before);
+        manifest.converting().forEach(salvage -> salvage.objects().remove(window));
+manifest.converting().removeIf(salvage -> salvage.objects().isEmpty());
+boolean changed = entry.files().isEmpty() ? before != null : !entry.equals(before);
         unsaved |= manifest.pending().remove(window) || changed;
         if (changed && System.nanoTime() - nextSave > 0) {
             save();
         }
     }
 
-    synchronized void finishRetiring() {
+    synchronized void startRetiring(UnaryOperator<String> keyOfCopy) {
+manifest.converting().forEach(salvage -> salvage.objects().replaceAll((window, keys) -> keys.stream().map(keyOfCopy).toList()));
+save();
+}
+
+synchronized List<String> salvaged(String window) {
+return manifest.converting().stream().flatMap(salvage -> salvage.objects().getOrDefault(window, List.of()).stream()).toList();
+}
+
+synchronized void finishRetiring() {
         manifest.retiring().clear();
         save();
     }

@@ -97,8 +97,9 @@ public final class Publication {
         }
         found.store().clearUnfinished(found.folder());
         if (!succession.start().retiring().isEmpty()) {
-            manifest.save();
-            leaving.forEach(retired::keep);
+            // Copied first, so that the manifest never points to a copy that is not there.
+leaving.forEach(retired::keep);
+manifest.startRetiring(retired::keyOfCopy);
             leaving.forEach(object -> found.store().delete(object.key()));
             manifest.finishRetiring();
             if (!leaving.isEmpty()) {
@@ -109,7 +110,13 @@ public final class Publication {
         prepared = true;
     }
 
-    /** With no files, the window is emptied. */
+    /** Where a frozen window's rows are during a rebuild. */
+public List<String> retiredObjectsOf(Window window) {
+prepare();
+return manifest.salvaged(window.name());
+}
+
+/** With no files, the window is emptied. */
     public Replacement replace(Window window, List<SpoolFile> files, boolean inParts, boolean evenIfUnchanged) {
         return new Replacement(window, files, inParts, evenIfUnchanged);
     }

@@ -21,12 +21,17 @@ final class RetiredFiles {
     /** Each object is copied once: by a second try, it may already have been replaced or removed. */
     void keep(StoredObject object) {
         if (!kept.contains(object.key())) {
-            store.copy(object, destination() + object.key().substring(folder.length()));
+            store.copy(object, keyOfCopy(object.key()));
             kept.add(object.key());
         }
     }
 
-    /** A new ledger counts its runs from 1 again, and must not overwrite what an earlier one kept. */
+    /** A key that is already a copy's stays as it is. */
+String keyOfCopy(String key) {
+return key.startsWith(folder + "/") ? destination() + key.substring(folder.length()) : key;
+}
+
+/** A new ledger counts its runs from 1 again, and must not overwrite what an earlier one kept. */
     synchronized String destination() {
         String first = "_tranche/" + folder + "/retired/" + run;
         for (int n = 1; destination == null; n++) {

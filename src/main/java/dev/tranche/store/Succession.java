@@ -1,5 +1,7 @@
 package dev.tranche.store;
 
+import java.util.function.Predicate;
+import dev.tranche.row.Window;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.Suggestions;
 import java.util.ArrayList;
@@ -17,7 +19,7 @@ import java.util.stream.Collectors;
  * @param rebuilt the manifest whose windows are all retired and to be written again
  */
 public record Succession(Manifest start, Optional<Manifest> rebuilt, List<String> warnings) {
-    public record Permissions(boolean adopt, boolean rebuild, boolean addColumns) {}
+    public record Permissions(boolean adopt, boolean rebuild, boolean addColumns, Predicate<Window> isFrozen) {}
 
     public static Succession plan(PublishedFolder found, String job, Layout layout, Permissions may) {
         found.refuseNesting();
@@ -38,8 +40,7 @@ public record Succession(Manifest start, Optional<Manifest> rebuilt, List<String
         if (own.isEmpty() || may.rebuild()) {
             return new Succession(
                     new Manifest(
-                            Manifest.VERSION, job, layout, new TreeMap<>(), new TreeSet<>(), keys(found.objects())),
-                    own,
+                            Manifest.VERSION, job, layout, new TreeMap<>(), new TreeSet<>(), keys(found.objects()), own.map(old -> salvage(old, found, may)).orElseGet(ArrayList::new)), own,
                     warnings);
         }
         Manifest old = own.get();
@@ -61,13 +62,27 @@ public record Succession(Manifest start, Optional<Manifest> rebuilt, List<String
                         job,
                         layout,
                         new TreeMap<>(old.windows()),
-                        new TreeSet<>(old.pending()),
-                        strays),
+                        new TreeSet<>(old.pending()), strays, new ArrayList<>(old.converting())),
                 Optional.empty(),
                 warnings);
     }
 
-    private static NavigableSet<String> keys(List<StoredObject> objects) {
+    private static List<Manifest.Salvage> salvage(Manifest old, PublishedFolder found, Permissions may) {
+var names = new ObjectNames(found.folder(), old.layout());
+var frozen = new TreeMap<String, List<String>>();
+for (StoredObject object : found.objects()) {
+names.windowOf(object.key())
+.filter(window -> old.windows().containsKey(window) && may.isFrozen().test(Window.named(window)))
+.ifPresent(window -> frozen.computeIfAbsent(window, unused -> new ArrayList<>()).add(object.key()));
+}
+var salvage = new ArrayList<>(old.converting());
+if (!frozen.isEmpty()) {
+salvage.add(new Manifest.Salvage(old.layout(), frozen));
+}
+return salvage;
+}
+
+private static NavigableSet<String> keys(List<StoredObject> objects) {
         return objects.stream().map(StoredObject::key).collect(Collectors.toCollection(TreeSet::new));
     }
 }

@@ -145,7 +145,7 @@ class VerifyTest extends PostgresProjectTest {
         }
         Path file = project.path("lake/_tranche/out/manifest.json");
         Manifest manifest = Json.MAPPER.readValue(file.toFile(), Manifest.class);
-        manifest.windows().put("2025-01-01", new Manifest.Entry(2, parts));
+        manifest.windows().put("2025-01-01", new Manifest.Entry(2, parts, null));
         Json.MAPPER.writeValue(file.toFile(), manifest);
         assertThat(differences()).isEmpty();
 

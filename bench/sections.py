@@ -1,0 +1,295 @@
+"""The benchmark's sections. Each prints its times, as wall / CPU, and then its ratios."""
+import argparse
+import dataclasses
+import math
+import os
+import shutil
+import sys
+import time
+
+from rig import (HERE, JDBC, PROJECT, URI, WORK, Server, Table, Time, check, cold, create, empty, in_turn, job, new_project,
+                 postgres, process, psql, size)
+
+NARROW = Table("transact", "tran_date", "day", "2026-01-01", "2026-02-15", "amount")
+WIDE = Table("legacy_debt_daily", "idloaddate_dim", "month", "2025-01-01", "2025-07-01", "amount75")
+CASES = [(table, each) for table in (NARROW, WIDE) for each in ("csv", "parquet")]
+LAKE, PEER = PROJECT / "lake", WORK / "peer"
+SECTIONS = {}
+
+
+def section(function):
+    SECTIONS[function.__name__.replace("_", "-")] = function
+    return function
+
+
+def say(label, *values):
+    print(f"  {label}: " + ", ".join(f"{value:.2f}" if isinstance(value, float) else str(value) for value in values), flush=True)
+
+
+def mean(ratios):
+    return math.prod(ratios) ** (1 / len(ratios))
+
+
+def checked(taken, folder, table):
+    check(folder, table)
+    return taken
+
+
+def arrow(table, file_format, uri=URI, python=sys.executable):
+    queries = [f"SELECT * FROM {table.name} WHERE {condition}" for condition in table.conditions()]
+    return lambda: checked(process(python, HERE / "peers/arrow_export.py", uri, file_format, empty(PEER), *queries), PEER, table)
+
+
+def full(run, table, *formats, **settings):
+    """A whole export into an empty folder."""
+    def contender():
+        job(table.export(*formats, **settings))
+        empty(LAKE)
+        taken = run()
+        for each in formats:
+            check(LAKE / each, table)
+        return taken
+    return contender
+
+
+def warmed(server):
+    for table, each in CASES:
+        full(server.run, table, each)()
+    return server
+
+
+def versus(repeat, run, peer, label):
+    speeds, cpus = [], []
+    for table, each in CASES:
+        theirs, ours = in_turn(repeat, peer(table, each), full(run, table, each))
+        say(f"{table.name} {each}", f"{label} {theirs}", f"Tranche {ours}", *([f"size {size(LAKE) / size(PEER):.2f}"] if size(PEER) else []))
+        speeds.append(theirs.wall / ours.wall)
+        cpus.append(ours.cpu / theirs.cpu)
+    say("speed, least speed, CPU", mean(speeds), min(speeds), mean(cpus))
+
+
+@section
+def warm(repeat):
+    with Server() as server:
+        versus(repeat, warmed(server).run, arrow, "ADBC")
+        for table in (NARROW, WIDE):
+            csv, parquet, both = in_turn(repeat, arrow(table, "csv"), arrow(table, "parquet"), full(server.run, table, "csv", "parquet"))
+            say(f"{table.name} both formats", both, "speed", (csv.wall + parquet.wall) / both.wall)
+
+
+@section
+def whole_process(repeat):
+    full(cold, WIDE, "csv")()
+    versus(repeat, cold, arrow, "ADBC")
+
+
+@section
+def spark(repeat):
+    jars = WORK / "spark"
+    if not (jars / "SparkExport.class").exists():
+        process("mvn", "-q", "-f", HERE / "peers/pom.xml", "dependency:copy-dependencies", f"-DoutputDirectory={jars}")
+        process("javac", "-proc:none", "-cp", f"{jars}/*", "-d", jars, HERE / "peers/SparkExport.java")
+    opens = [f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in
+             "java.io java.lang java.lang.invoke java.net java.nio java.util sun.nio.ch sun.util.calendar".split()]
+    command = ["env", "SPARK_LOCAL_IP=127.0.0.1", "java", "-Xmx4g", *opens, "-cp", f"{jars}:{jars}/*", "SparkExport", JDBC]
+    versus(repeat, cold, lambda table, each: lambda: checked(
+        process(*command, table.name, each, empty(PEER), *table.conditions()), PEER, table), "Spark")
+
+
+@section
+def nightly(repeat):
+    table = dataclasses.replace(NARROW, name="nightly")
+    psql("DROP TABLE IF EXISTS nightly")
+    create("nightly", "CREATE TABLE nightly AS TABLE transact; CREATE INDEX ON nightly (tran_date)")
+    with Server() as server:
+        def refresh():
+            psql("UPDATE nightly SET amount = amount + 1 WHERE tran_date >= '2026-02-13' AND tran_id % 100 = 0")
+            taken = checked(server.run(), LAKE / "parquet", table)
+            assert server.report["windows"]["written"] == 2, server.report
+            return taken
+        for _ in range(2):
+            full(server.run, table, "parquet")()
+            refresh()
+        theirs, ours = in_turn(repeat, arrow(table, "parquet"), refresh)
+    say("2 of 45 days changed", f"ADBC {theirs}", f"Tranche {ours}", "speed", theirs.wall / ours.wall)
+
+
+@section
+def plans(repeat):
+    create("unindexed", "CREATE TABLE unindexed AS TABLE transact")
+    create("shuffled", "CREATE TABLE shuffled AS SELECT * FROM transact ORDER BY reference")
+    with Server() as server:
+        contenders = [full(server.run, dataclasses.replace(NARROW, name=name), "parquet") for name in ("transact", "unindexed", "shuffled")]
+        contenders += [full(server.run, NARROW, "parquet", window=None), full(server.run, dataclasses.replace(NARROW, every="hour"), "parquet")]
+        in_turn(1, *contenders)
+        indexed, *others = in_turn(repeat, *contenders)
+    say("45 windows with an index", indexed)
+    for label, taken in zip(("no index", "no index, rows shuffled", "no window", "1,080 windows"), others):
+        say(label, taken, "time", taken.wall / indexed.wall)
+
+
+@section
+def s3(repeat):
+    def rclone(*arguments):
+        return process("rclone", "--config", "/dev/null", "--s3-provider", "SeaweedFS", "--s3-endpoint", os.environ["TRANCHE_TEST_S3_ENDPOINT"],
+                       "--s3-access-key-id", os.environ["TRANCHE_TEST_S3_ACCESS_KEY"],
+                       "--s3-secret-access-key", os.environ["TRANCHE_TEST_S3_SECRET_KEY"], *arguments)
+
+    os.environ.pop("AWS_CA_BUNDLE", None)
+    rclone("mkdir", ":s3:bench")
+    with Server() as server:
+        for table, each in CASES:
+            def direct():
+                job(table.export(each, store="s3"))
+                rclone("delete", ":s3:bench")
+                taken = server.run()
+                rclone("copy", f":s3:bench/{each}", empty(PEER))
+                return checked(taken, PEER, table)
+
+            def in_two_steps():
+                rclone("delete", ":s3:bench")
+                first, second = full(server.run, table, each)(), rclone("copy", LAKE / each, ":s3:bench/copy")
+                return Time(first.wall + second.wall, first.cpu + second.cpu)
+
+            direct()
+            theirs, ours = in_turn(repeat, in_two_steps, direct)
+            say(f"{table.name} {each}", f"folder and rclone {theirs}", f"S3 {ours}", "time", ours.wall / theirs.wall)
+
+
+def load_file(name, every):
+    """Each `every`th row is bad: in turn a non-number, a duplicate key and a failed check."""
+    file = WORK / f"{name}.csv"
+    if not file.exists():
+        fault = f"CASE WHEN tran_id % {every} = 0 THEN tran_id / {every} % 3 END"
+        psql(f"\\copy (SELECT CASE {fault} WHEN 1 THEN tran_id - 1 ELSE tran_id END AS tran_id, tran_date, value_date, account_id,"
+             f" CASE {fault} WHEN 2 THEN -1 ELSE branch END AS branch, CASE {fault} WHEN 0 THEN 'five' ELSE amount::text END AS amount,"
+             f" fx_rate, currency, status, reversed, reference, memo FROM million ORDER BY million.tran_id) TO '{file}' CSV HEADER")
+    return file
+
+
+def loading(run, source, every=2_000_000, **more):
+    def contender():
+        job({"source": source, "load": {"connection": "db", "table": "loaded", "mode": "append"}, "errors": {"limit": "unlimited"}, **more})
+        psql("DROP TABLE IF EXISTS loaded, loaded_err, tranche_loads",
+             "CREATE TABLE loaded (LIKE transact, PRIMARY KEY (tran_id), CHECK (branch >= 0))", "CHECKPOINT")
+        taken = run()
+        digest = "SELECT count(*), sum(hashtext(t::text)) FROM %s t"
+        assert psql(digest % "loaded") == psql(digest % f"(SELECT * FROM million WHERE tran_id % {every} <> 0)")
+        return taken
+    return contender
+
+
+@section
+def loads(repeat):
+    create("million", "CREATE TABLE million AS SELECT * FROM transact WHERE tran_id <= 1000000 ORDER BY tran_id")
+    files = [("clean", 2_000_000), ("1% bad", 100), ("half bad", 2)]
+    sources = [({"files": str(load_file(f"every-{every}", every))}, every) for _, every in files]
+    table = {"connection": "db", "table": "million"}
+    copy = loading(lambda: process("psql", "-X", URI, "-c", f"\\copy loaded FROM '{sources[0][0]['files']}' CSV HEADER"), table)
+    pipe = loading(lambda: process("sh", "-c", f"psql -X {URI} -c '\\copy million TO STDOUT' | psql -X {URI} -c '\\copy loaded FROM STDIN'"), table)
+    floor, *times = in_turn(repeat, copy, *(loading(cold, *source) for source in sources))
+    say("psql \\copy", floor)
+    for (label, _), taken in zip(files, times):
+        say(f"{label}, whole process", taken, "time", taken.wall / floor.wall)
+    with Server() as server:
+        def dropped():
+            shutil.copy(sources[0][0]["files"], empty(PROJECT / "inbox/job") / "a.csv")
+            cpu, started = server.cpu(), time.perf_counter()
+            while not (PROJECT / "inbox/job/done/a.csv").exists() and time.perf_counter() - started < 60:
+                time.sleep(0.02)
+            return Time(time.perf_counter() - started, server.cpu() - cpu)
+
+        ours = [loading(server.run, *source) for source in sources[:2]] + [loading(server.run, table), loading(dropped, {"files": "*.csv"})]
+        in_turn(1, *ours[:3])
+        floor, piped, clean, bad, copied, drop = in_turn(repeat, copy, pipe, *ours)
+    say("psql \\copy; two, piped", floor, piped)
+    for label, taken, peer in (("clean", clean, floor), ("1% bad", bad, floor), ("table to table", copied, piped), ("dropped, 3 s to settle", drop, floor)):
+        say(f"{label}, warm", taken, "time", taken.wall / peer.wall)
+
+
+@section
+def tenfold(repeat):
+    create("tenfold", "CREATE TABLE tenfold AS SELECT transact.* FROM transact, generate_series(1, 10) ORDER BY tran_date;"
+                      " CREATE INDEX ON tenfold (tran_date)")
+    usual, large = in_turn(repeat, full(cold, NARROW, "parquet"), full(cold, dataclasses.replace(NARROW, name="tenfold"), "parquet"))
+    say("4 and 40 million rows", usual, large, "time", large.wall / usual.wall)
+
+
+@section
+def start(repeat):
+    psql("CREATE SCHEMA IF NOT EXISTS small", *(f"CREATE TABLE IF NOT EXISTS small.t{n} AS SELECT * FROM transact LIMIT 1000" for n in range(200)))
+    jars = f"{HERE.parent}/target/launcher/lib/tranche.jar"
+    process("javac", "-proc:none", "-cp", jars, "-d", WORK, HERE / "peers/BareCamel.java")
+
+    def family():
+        job({"source": {"connection": "db", "tables": "small.t*"}, "export": [{"store": "lake", "folder": "{name}", "format": "parquet"}]})
+        empty(LAKE)
+        return checked(cold(), LAKE / "199", one)
+
+    one = dataclasses.replace(NARROW, name="small.t199")
+    single = full(cold, one, "parquet", window=None)
+    single()
+    bare, ours, many = in_turn(max(repeat, 5), lambda: process("java", "-cp", f"{WORK}:{jars}", "BareCamel"), single, family)
+    say("1,000 rows", f"bare Camel {bare}", f"Tranche {ours}", "time", ours.wall / bare.wall)
+    say("200 such tables", many, "time against one", many.wall / ours.wall)
+
+
+@section
+def other_tables(repeat):
+    rows = "SELECT n, date '2025-01-01' + ((n - 1) * 181 / %d)::int AS d, %s FROM generate_series(1, %d::bigint) n"
+    shapes = {
+        "lineitem": (2_000_000, "draw(n, 1, 200000) AS partkey, draw(n, 2, 10000) AS suppkey, (n % 7)::int AS linenumber,"
+                     " draw(n, 3, 50)::numeric(15,2) AS quantity, (draw(n, 4, 10000000) / 100.0)::numeric(15,2) AS price,"
+                     " (draw(n, 5, 11) / 100.0)::numeric(15,2) AS discount, (draw(n, 6, 9) / 100.0)::numeric(15,2) AS tax,"
+                     " chr(65 + draw(n, 7, 3)::int)::char(1) AS flag, chr(70 + draw(n, 8, 2)::int)::char(1) AS status,"
+                     " date '1992-01-01' + draw(n, 9, 2500)::int AS committed, date '1992-01-01' + draw(n, 10, 2500)::int AS received,"
+                     " ('INSTRUCTION ' || draw(n, 11, 4))::char(25) AS instruction, ('MODE ' || draw(n, 12, 7))::char(10) AS mode,"
+                     " left(md5(n::text), 10 + draw(n, 13, 22)::int)::varchar(44) AS comment"),
+        "long_text": (150_000, "repeat(md5(n::text) || ' a, \"quoted\" word ', 10 + draw(n, 1, 50)::int) AS body"),
+        "mostly_null": (1_000_000, ", ".join(f"CASE draw(n, {c}, 50) WHEN 0 THEN n END AS c{c}" for c in range(60))),
+        "decimals": (1_000_000, ", ".join(f"(draw(n, {c}, 1e18::bigint) * 1e9 + draw(n, -{c}, 1e18::bigint) / 1e10)::numeric(38,10) AS c{c}" for c in range(1, 7))),
+        "zoned": (2_000_000, ", ".join(f"to_timestamp(draw(n, {c}, 2e15::bigint) / 1e6) AS c{c}" for c in range(6))),
+    }
+    with Server() as server:
+        for name, (count, columns) in shapes.items():
+            create(name, f"CREATE TABLE {name} AS {rows % (count, columns, count)}; CREATE INDEX ON {name} (d)")
+            table = Table(name, "d", "month", "2025-01-01", "2025-07-01", "n")
+            for each in ("csv", "parquet"):
+                full(server.run, table, each)()
+                theirs, ours = in_turn(repeat, arrow(table, each), full(server.run, table, each))
+                say(f"{name} {each}", f"ADBC {theirs}", f"Tranche {ours}", "speed, CPU", theirs.wall / ours.wall, ours.cpu / theirs.cpu)
+
+
+@section
+def options(repeat):
+    rules = [{"column": "currency", "in": ["EUR", "USD", "GBP", "CHF", "JPY", "PLN"]}, {"column": "amount", "min": -500000}, {"column": "reference", "pattern": "[0-9a-f]+"}]
+    with Server() as server:
+        contenders = {
+            "plain CSV": full(server.run, NARROW, "csv"),
+            "gzip": full(server.run, NARROW, "csv", options={"compression": "gzip"}),
+            "three rules": full(server.run, NARROW, "csv", rules=rules),
+            "unique": full(server.run, NARROW, "csv", rules=[{"unique": ["tran_id"]}]),
+        }
+        in_turn(1, *contenders.values())
+        times = in_turn(repeat, *contenders.values())
+    for label, taken in zip(contenders, times):
+        say(label, taken, "time", taken.wall / times[0].wall)
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--repeat", type=int, default=3)
+    parser.add_argument("sections", nargs="*", help="of: " + ", ".join(SECTIONS))
+    arguments = parser.parse_args()
+    bucket = {"url": "s3://bench", "endpoint": os.environ["TRANCHE_TEST_S3_ENDPOINT"],
+              "access-key": os.environ["TRANCHE_TEST_S3_ACCESS_KEY"], "secret-key": os.environ["TRANCHE_TEST_S3_SECRET_KEY"]}
+    with postgres():
+        create("transact", "SET tranche.narrow_rows = 4000000; SET tranche.wide_rows = 400000;" + (HERE / "tables.sql").read_text())
+        psql("VACUUM (FREEZE, ANALYZE) legacy_debt_daily", "SELECT count(*) FROM transact WHERE tran_date > '2026-01-01' AND memo > ''")
+        for name in arguments.sections or SECTIONS:
+            print(name, flush=True)
+            new_project({"db": {"url": JDBC}}, {"lake": {"url": "lake"}, "s3": bucket})
+            SECTIONS[name](arguments.repeat)
+
+
+main()
