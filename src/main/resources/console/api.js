@@ -1,0 +1,41 @@
+// The server's API, and the key that this tab signs in with.
+
+const KEY = 'tranche-key';
+
+export const signIn = (key) => sessionStorage.setItem(KEY, key);
+export const signOut = () => sessionStorage.removeItem(KEY);
+export const hasKey = () => sessionStorage.getItem(KEY) !== null;
+
+/** The server answered, and said no. */
+export class Refusal extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+async function send(path, options) {
+  const headers = { Authorization: `Bearer ${sessionStorage.getItem(KEY) ?? ''}` };
+  const response = await fetch(`api/${path}`, { ...options, headers }).catch((cause) => {
+    throw new Error('The server does not answer.', { cause });
+  });
+  if (response.ok) return response.json();
+  // A proxy's error page is not JSON.
+  const body = await response.json().catch(() => ({ error: `The server answered ${response.status}.` }));
+  throw new Refusal(response.status, body.error);
+}
+
+export const get = (path) => send(path, { signal: AbortSignal.timeout(15_000) });
+export const post = (path, body = {}) => send(path, { method: 'POST', body: JSON.stringify(body) });
+
+/** For what queries the user's databases: it may take long, and a refusal is an answer to show. */
+export async function inquire(path) {
+  try {
+    return { answer: await send(path, {}) };
+  } catch (error) {
+    if (error instanceof Refusal && error.status !== 401) return { refusal: error.message };
+    throw error;
+  }
+}
+
+export const jobPath = (name) => `jobs/${encodeURIComponent(name)}`;

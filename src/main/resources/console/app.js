@@ -1,0 +1,49 @@
+// Chooses the page from the address.
+
+import { signIn, signOut } from './api.js';
+import { jobPage } from './job.js';
+import { jobsPage } from './jobs.js';
+import { parametersPage } from './parameters.js';
+import { runPage } from './run.js';
+import { refresh, show } from './screen.js';
+
+function takeKeyFromAddress() {
+  const key = /^#key=(\w+)$/.exec(location.hash)?.[1];
+  if (key) {
+    signIn(key);
+    history.replaceState(null, '', '#/');
+  }
+}
+
+function pageAt([section, name, tab]) {
+  if (section === 'jobs' && name) return jobPage(name, tab);
+  if (section === 'runs' && name) return runPage(name);
+  return section === 'parameters' ? parametersPage() : jobsPage();
+}
+
+function route() {
+  takeKeyFromAddress();
+  document.querySelector('dialog')?.close();
+  const path = location.hash.split('/').slice(1).map((part) => new URLSearchParams(`part=${part}`).get('part'));
+  const section = path[0] === 'parameters' ? '#/parameters' : '#/';
+  document.querySelectorAll('header nav a').forEach((link) => {
+    link.ariaCurrent = link.hash === section ? 'page' : null;
+  });
+  show(pageAt(path));
+  scrollTo(0, 0);
+}
+
+addEventListener('hashchange', route);
+document.addEventListener('visibilitychange', () => document.hidden || refresh());
+document.addEventListener('keydown', (event) => {
+  const filter = document.querySelector('main input[type=search]');
+  if (event.key === '/' && filter && !event.target.matches('input, textarea')) {
+    event.preventDefault();
+    filter.select();
+  }
+});
+document.querySelector('#sign-out').addEventListener('click', () => {
+  signOut();
+  route();
+});
+route();
