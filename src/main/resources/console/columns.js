@@ -54,7 +54,7 @@ function sideBySide(columns, target) {
     svg('svg', { width: 140, height: Math.max(left.length, right.length) * LINE, 'aria-hidden': 'true' },
       right.filter((column) => column.sourcePosition).map(wire)),
     h('ol', { class: 'target' }, right.map((column) =>
-      line(column, column.position, column.name, column.type, ['from ', column.sourcePosition, ' ', column.source]))));
+      line(column, column.position, column.name, column.type, ['from ', column.sourcePosition && `${column.sourcePosition}: `, column.source]))));
 }
 
 export function columnsTab() {

@@ -16,7 +16,8 @@ const TABS = new Map([
 ]);
 
 const buttons = (job) => {
-  const disabled = isRunning(job.last);
+  // Of a run elsewhere, only the job's lock knows whether it is alive, so the server gets to answer.
+  const disabled = Boolean(job.last?.progress);
   return h('div', { class: 'buttons' },
     job.kind === 'load' && button('Replay', () => replay(job), { disabled }),
     job.every && button('Backfill', () => backfill(job), { disabled }),

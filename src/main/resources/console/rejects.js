@@ -18,7 +18,7 @@ const rowColumns = (rows) => [
   ['Origin', (row) => row.origin],
   ['Reason', (row) => h('span', { class: 'value', title: row.message ?? row.reason }, row.reason)],
   ...Object.keys(rows[0].values).map((name) => [name, (row) => value(row.values[name])]),
-  ['Message', (row) => row.message],
+  ['Message', (row) => row.message !== row.reason && row.message],
   ['Error id', (row) => row.id],
 ];
 

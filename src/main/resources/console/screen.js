@@ -19,7 +19,7 @@ export function show(page) {
 }
 
 export function draw() {
-  if (current.loadedAt) patch(main, current.page.view());
+  if (current.loadedAt) patch(main, h('div', { 'data-key': current.page.title }, current.page.view()));
 }
 
 /** An event handler that changes a page's own state. */

@@ -3,7 +3,7 @@
 import { svg } from './dom.js';
 import { compact, count } from './format.js';
 
-const [LEFT, HEADING, SKIPPED] = [78, 18, 22];
+const [LEFT, HEADING, SKIPPED] = [88, 18, 24];
 const SIGNS = { failed: '✕', emptied: '○', missing: '?' };
 
 export const describe = ({ state, rows, rejected }) =>
@@ -29,6 +29,13 @@ function cell(covered, number, x, y, selected) {
     text ? svg('text', { x: x + (width - 3) / 2, y: y + (height - 3) / 2 }, text) : null);
 }
 
+function skipped({ unit, isDue }, from, to, y) {
+  const width = unit.layout.columns * unit.layout.width - 3;
+  return svg('g', { class: `skipped ${isDue(from) ? 'missing' : 'not-due'}` },
+    svg('rect', { x: LEFT, y, width, height: SKIPPED - 3, rx: 3 }),
+    svg('text', { x: LEFT + 8, y: y + 14 }, `No windows from ${unit.name(from)} to ${unit.name(to - 1)}`));
+}
+
 export function drawStrips(covered, strips, selected, attributes) {
   const { unit } = covered;
   const { columns, rows, width, height } = unit.layout;
@@ -36,10 +43,8 @@ export function drawStrips(covered, strips, selected, attributes) {
   const drawn = [];
   let top = 0;
   strips.forEach((strip, index) => {
-    const skipped = index > 0 ? strips[index - 1] - strip - 1 : 0;
-    if (skipped > 0) {
-      const span = skipped > 1 ? `from ${label(strip + 1)} to ${label(strip + skipped)}` : `in ${label(strip + 1)}`;
-      drawn.push(svg('text', { class: 'skipped', x: LEFT, y: top + 13 }, `No windows ${span}`));
+    if (index > 0 && strips[index - 1] > strip + 1) {
+      drawn.push(skipped(covered, unit.first(strip + 1), unit.first(strips[index - 1]), top));
       top += SKIPPED;
     }
     const headed = index === 0 || rows > 1;
@@ -47,7 +52,7 @@ export function drawStrips(covered, strips, selected, attributes) {
     const first = unit.first(strip);
     const parts = [svg('text', { class: 'label', x: 0, y: top + height / 2 + 3 }, label(strip))];
     for (let number = first; number < unit.first(strip + 1); number++) {
-      const place = number - first + (unit.indent?.(first) ?? 0);
+      const place = number - first;
       const x = LEFT + Math.floor(place / rows) * width;
       const tick = headed && unit.tick(number, place);
       parts.push(tick && svg('text', { x, y: top - 6 }, tick), cell(covered, number, x, top + (place % rows) * height, selected));

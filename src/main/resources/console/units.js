@@ -10,10 +10,15 @@ const iso = (millis) => new Date(millis).toISOString();
 const dayOf = (date) => Date.parse(date.slice(0, 10)) / DAY;
 const dateOf = (day) => iso(day * DAY).slice(0, 10);
 const yearOf = (day) => new Date(day * DAY).getUTCFullYear();
+const monthOf = (day) => MONTHS[new Date(day * DAY).getUTCMonth()];
 const newYear = (year) => new Date(0).setUTCFullYear(year) / DAY;
 // Day 0 is a Thursday, and an ISO week belongs to the year of its Thursday.
 const weekOf = (day) => Math.floor((day + 3) / 7);
 const firstWeek = (year) => weekOf(newYear(year) + 3);
+
+// Strips of days are counted back from the end of next week, so that a rolling range is not split at New Year.
+const DAYS_END = (weekOf(Date.now() / DAY) + 2) * 7 - 3;
+const STRIP_DAYS = 53 * 7;
 
 /**
  * parse and name go between a window's name and its number; at finds the window of a wall time, and start the reverse.
@@ -36,11 +41,11 @@ export const UNITS = {
     at: dayOf,
     name: dateOf,
     start: dateOf,
-    strip: yearOf,
-    first: newYear,
-    indent: (day) => day + 3 - weekOf(day) * 7,
-    tick: (day) => dateOf(day).endsWith('-01') && MONTHS[new Date(day * DAY).getUTCMonth()],
-    layout: { columns: 54, rows: 7, width: 20, height: 17, strips: 3 },
+    strip: (day) => Math.floor((day - DAYS_END) / STRIP_DAYS),
+    first: (strip) => DAYS_END + strip * STRIP_DAYS,
+    label: (strip) => `${monthOf(UNITS.day.first(strip))} ${yearOf(UNITS.day.first(strip))}`,
+    tick: (day) => monthOf(day) !== monthOf(day - 1) && (monthOf(day) === 'Jan' ? yearOf(day) : monthOf(day)),
+    layout: { columns: 53, rows: 7, width: 20, height: 17, strips: 3 },
   },
   week: {
     pattern: /^\d{4}-W\d\d$/,
@@ -71,7 +76,7 @@ export const UNITS = {
     strip: (year) => Math.floor(year / 10),
     first: (decade) => decade * 10,
     label: (decade) => `${decade * 10}s`,
-    tick: (year, place) => `’${place}`,
+    tick: (year, place) => `+${place}`,
     layout: { columns: 10, rows: 1, width: 110, height: 34, strips: 12 },
   },
 };

@@ -219,7 +219,7 @@ class ConsoleIT {
 
         project.write("config/jobs/wide.yaml", job + "columns: {\"" + MARKUP + "\": c72}");
         browser.press("Refresh");
-        browser.awaitText(".target li:nth-child(2)", MARKUP, "moved renamed from 72 c72");
+        browser.awaitText(".target li:nth-child(2)", MARKUP, "moved renamed from 72: c72");
         assertThat(browser.texts(".target li")).hasSize(129);
         browser.press("moved");
         assertThat(browser.texts(".source code")).containsExactly("c72");
@@ -241,6 +241,7 @@ class ConsoleIT {
         project.tranche("run", "prices", "--file", file.toString()).succeeded();
 
         visit("jobs/prices");
+        browser.awaitText("h1", "prices");
         browser.click("tbody a");
         browser.awaitText("tr", MARKUP + ".csv", "4 1 3");
         assertThat(browser.texts(".planted")).isEmpty();
