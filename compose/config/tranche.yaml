@@ -1,0 +1,15 @@
+# docker-compose.yml sets these variables.
+connections:
+  shop: {url: "${DB_URL}", user: tranche, password: "${DB_PASSWORD}"}
+
+stores:
+  lake:
+    url: s3://lake/exports
+    endpoint: ${S3_ENDPOINT}
+    region: us-east-1
+    access-key: ${S3_KEY}
+    secret-key: ${S3_SECRET}
+
+parameters:
+  cutoff: today - 45 days
+parameter-table: {connection: shop, table: warehouse.remote_param_dates}
