@@ -58,6 +58,9 @@ public final class Main {
     public static void main(String[] arguments) {
         // Drivers log through java.util.logging, and some put the URL in what they say.
         LogManager.getLogManager().reset();
+if (arguments.length > 0 && Set.of("run", "replay", "serve").contains(arguments[0])) {
+EarlyEngine.start();
+}
         System.exit(execute(System.getenv(), utf8(FileDescriptor.out), utf8(FileDescriptor.err), arguments));
     }
 

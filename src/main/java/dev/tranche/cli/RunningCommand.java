@@ -22,8 +22,7 @@ abstract class RunningCommand extends TrancheCommand {
 
     @Override
     final int execute() {
-        // Camel starts on one core while the other reads the project and opens the ledger.
-        CompletableFuture<Engine> starting = CompletableFuture.supplyAsync(Engine::new);
+        CompletableFuture<Engine> starting = EarlyEngine.take();
         var reports = new ArrayList<RunReport>();
         var stopped = new AtomicBoolean();
         try (var signal = new StopSignal(() -> {

@@ -32,7 +32,7 @@ final class ServeCommand extends TrancheCommand {
 
     @Override
     int execute() {
-        CompletableFuture<Engine> starting = CompletableFuture.supplyAsync(Engine::new);
+        CompletableFuture<Engine> starting = EarlyEngine.take();
         Project project = project();
         project.zone();
         project.ledgerKeep();

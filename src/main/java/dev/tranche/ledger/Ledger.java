@@ -121,7 +121,10 @@ public final class Ledger implements AutoCloseable {
                 && (result.state() != WindowResult.State.UNCHANGED || rows.read() + rows.written() > 0)) {
             database.update(
                     "INSERT INTO tranche_window_states (job, name, state, rows_written, rows_rejected, run) VALUES (?, ?, ?, ?, ?, ?)"
-                            + " ON CONFLICT (job, name) DO UPDATE SET state = excluded.state, rows_written = excluded.rows_written, rows_rejected = excluded.rows_rejected, run = excluded.run",
+                            // After a failure the window still has the rows that it had.
++ " ON CONFLICT (job, name) DO UPDATE SET state = excluded.state,"
++ " rows_written = CASE excluded.state WHEN 'failed' THEN tranche_window_states.rows_written ELSE excluded.rows_written END,"
++ " rows_rejected = excluded.rows_rejected, run = excluded.run",
                     job,
                     result.window(),
                     result.state().toString(),

@@ -6,7 +6,9 @@ import java.util.Arrays;
 
 /** A growing byte array without the locks and copies of {@code ByteArrayOutputStream}, for the loops that move rows. */
 public final class ByteSink {
-    private byte[] bytes;
+    private static final int SHORT = 2 * Long.BYTES;
+
+private byte[] bytes;
     private int size;
 
     public ByteSink(int capacity) {
@@ -43,7 +45,13 @@ public final class ByteSink {
 
     public void put(byte[] source, int start, int length) {
         int at = extend(length);
-        System.arraycopy(source, start, bytes, at, length);
+// Most values are short, and for those a call to arraycopy costs more than the copying.
+if (length <= SHORT && start + SHORT <= source.length && at + SHORT <= bytes.length) {
+Words.putLong(bytes, at, Words.longAt(source, start));
+Words.putLong(bytes, at + Long.BYTES, Words.longAt(source, start + Long.BYTES));
+} else {
+System.arraycopy(source, start, bytes, at, length);
+}
     }
 
     public void put(byte[] source) {

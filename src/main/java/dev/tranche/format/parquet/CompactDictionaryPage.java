@@ -1,5 +1,6 @@
 package dev.tranche.format.parquet;
 
+import dev.tranche.row.Words;
 import java.util.Objects;
 import java.util.function.IntFunction;
 import org.apache.parquet.bytes.BytesInput;

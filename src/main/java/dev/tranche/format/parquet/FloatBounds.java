@@ -1,5 +1,6 @@
 package dev.tranche.format.parquet;
 
+import dev.tranche.row.Words;
 import org.apache.parquet.format.Statistics;
 
 final class FloatBounds implements Bounds {

@@ -1,5 +1,6 @@
 package dev.tranche.format.parquet;
 
+import dev.tranche.row.Words;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.tranche.problem.DataRefusedException;

@@ -1,5 +1,6 @@
 package dev.tranche.format.parquet;
 
+import dev.tranche.row.Words;
 import dev.tranche.row.ByteSink;
 import dev.tranche.row.ColumnVector;
 

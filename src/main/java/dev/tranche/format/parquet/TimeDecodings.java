@@ -1,5 +1,6 @@
 package dev.tranche.format.parquet;
 
+import dev.tranche.row.Words;
 import dev.tranche.row.ByteSink;
 import dev.tranche.row.ColumnType;
 import dev.tranche.row.ColumnVector;
@@ -115,26 +116,15 @@ final class TimeDecodings {
 
     /** The {@link ValueText} of the whole microseconds, with three more digits. */
     private static final class NanoSpelling {
-        private final ColumnVector micros;
-        private final ByteSink text = new ByteSink(48);
+        private final ColumnType type;
 
-        NanoSpelling(boolean zoned) {
-            micros = new ColumnVector(ColumnType.timestamp(ColumnType.MICRO_DIGITS, zoned), 1);
-        }
+NanoSpelling(boolean zoned) {
+type = ColumnType.timestamp(NANO_DIGITS, zoned);
+}
 
-        void add(long wholeMicros, int nanos, ColumnVector target) {
-            micros.clear();
-            micros.addLong(wholeMicros);
-            text.truncate(0);
-            ValueText.append(micros, 0, text);
-            int point = 0;
-            while (text.array()[point] != '.') {
-                point++;
-            }
-            int end = point + 1 + ColumnType.MICRO_DIGITS;
-            target.nextValue().put(text.array(), 0, end);
-            Digits.appendPadded(nanos, NANO_DIGITS - ColumnType.MICRO_DIGITS, target.nextValue());
-            target.addBytes(text.array(), end, text.size() - end);
-        }
+void add(long wholeMicros, int nanos, ColumnVector target) {
+ValueText.appendTimestamp(Math.floorDiv(wholeMicros, ValueText.MICROS_PER_DAY), Math.floorMod(wholeMicros, ValueText.MICROS_PER_DAY) * 1000 + nanos, type, target.nextValue());
+target.endValue();
+}
     }
 }

@@ -1,5 +1,6 @@
 package dev.tranche.format.parquet;
 
+import dev.tranche.row.Words;
 import static dev.tranche.format.parquet.ParquetReaderTest.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
