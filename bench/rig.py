@@ -40,7 +40,7 @@ class Time:
 
 @dataclass
 class Table:
-    """`total` is a numeric column whose sum, with the count, proves an output."""
+    """`total` is a numeric column whose sum, with the count, proves an output; `ask` queries its database."""
 
     name: str
     date: str
@@ -48,6 +48,7 @@ class Table:
     first: str
     end: str
     total: str
+    ask: object = None
 
     def conditions(self):
         start, end = datetime.date.fromisoformat(self.first), datetime.date.fromisoformat(self.end)
@@ -101,8 +102,8 @@ def new_project(connections, stores):
     (PROJECT / "config/tranche.yaml").write_text(json.dumps({"connections": connections, "stores": stores}))
 
 
-def job(settings):
-    (PROJECT / "config/jobs/job.yaml").write_text(json.dumps(settings))
+def job(settings, name="job"):
+    (PROJECT / f"config/jobs/{name}.yaml").write_text(json.dumps(settings))
 
 
 def empty(folder):
@@ -172,7 +173,7 @@ def check(folder, table):
             values = pyarrow.csv.read_csv(file, convert_options=only)[0]
         rows += len(values)
         total += pyarrow.compute.sum(values.cast(pyarrow.decimal128(38, 4))).as_py() or 0
-    expected = psql(f"SELECT count(*), sum({table.total}) FROM {table.name}").split("|")
+    expected = (table.ask or psql)(f"SELECT count(*), sum({table.total}) FROM {table.name}").split("|")
     if (rows, total) != (int(expected[0]), decimal.Decimal(expected[1])):
         raise RuntimeError(f"{folder} has {rows} rows that sum to {total}, but {table.name} has {expected}")
 

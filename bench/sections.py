@@ -1,11 +1,15 @@
 """The benchmark's sections. Each prints its times, as wall / CPU, and then its ratios."""
 import argparse
 import dataclasses
+import datetime
+import functools
 import math
 import os
 import shutil
+import subprocess
 import sys
 import time
+import urllib.parse
 
 from rig import (HERE, JDBC, PROJECT, URI, WORK, Server, Table, Time, check, cold, create, empty, in_turn, job, new_project,
                  postgres, process, psql, size)
@@ -52,15 +56,15 @@ def full(run, table, *formats, **settings):
     return contender
 
 
-def warmed(server):
-    for table, each in CASES:
+def warmed(server, cases=CASES):
+    for table, each in cases:
         full(server.run, table, each)()
     return server
 
 
-def versus(repeat, run, peer, label):
+def versus(repeat, run, peer, label, cases=CASES):
     speeds, cpus = [], []
-    for table, each in CASES:
+    for table, each in cases:
         theirs, ours = in_turn(repeat, peer(table, each), full(run, table, each))
         say(f"{table.name} {each}", f"{label} {theirs}", f"Tranche {ours}", *([f"size {size(LAKE) / size(PEER):.2f}"] if size(PEER) else []))
         speeds.append(theirs.wall / ours.wall)
@@ -209,7 +213,7 @@ def loads(repeat):
 
 @section
 def tenfold(repeat):
-    create("tenfold", "CREATE TABLE tenfold AS SELECT transact.* FROM transact, generate_series(1, 10) ORDER BY tran_date;"
+    create("tenfold", "CREATE TABLE tenfold AS SELECT transact.* FROM transact, generate_series(tran_id, tran_id + 9);"
                       " CREATE INDEX ON tenfold (tran_date)")
     usual, large = in_turn(repeat, full(cold, NARROW, "parquet"), full(cold, dataclasses.replace(NARROW, name="tenfold"), "parquet"))
     say("4 and 40 million rows", usual, large, "time", large.wall / usual.wall)
@@ -229,7 +233,7 @@ def start(repeat):
     one = dataclasses.replace(NARROW, name="small.t199")
     single = full(cold, one, "parquet", window=None)
     single()
-    bare, ours, many = in_turn(max(repeat, 5), lambda: process("java", "-cp", f"{WORK}:{jars}", "BareCamel"), single, family)
+    bare, ours, many = in_turn(repeat, lambda: process("java", "-cp", f"{WORK}:{jars}", "BareCamel"), single, family)
     say("1,000 rows", f"bare Camel {bare}", f"Tranche {ours}", "time", ours.wall / bare.wall)
     say("200 such tables", many, "time against one", many.wall / ours.wall)
 
@@ -274,6 +278,54 @@ def options(repeat):
         times = in_turn(repeat, *contenders.values())
     for label, taken in zip(contenders, times):
         say(label, taken, "time", taken.wall / times[0].wall)
+
+
+@section
+def mariadb(repeat):
+    """TRANCHE_BENCH_MARIADB is user:password@host:port/database, loaded with tables-mariadb.sql."""
+    if "TRANCHE_BENCH_MARIADB" not in os.environ:
+        return say("skipped", "TRANCHE_BENCH_MARIADB is not set")
+    uri = "mysql://" + os.environ["TRANCHE_BENCH_MARIADB"]
+    parts, python = urllib.parse.urlparse(uri), WORK / "connectorx/bin/python"
+    if not python.exists():
+        process("micromamba", "create", "-y", "-p", WORK / "connectorx", "-c", "conda-forge", "connectorx", "pyarrow")
+    new_project({"db": {"url": f"jdbc:mariadb://{parts.hostname}:{parts.port}{parts.path}", "user": parts.username, "password": parts.password}},
+                {"lake": {"url": "lake"}})
+    client = ["mariadb", "-N", "-h", parts.hostname, "-P", str(parts.port), "-u", parts.username, f"-p{parts.password}", parts.path[1:], "-e"]
+
+    @functools.cache
+    def ask(query):
+        return subprocess.check_output([*client, query], text=True).strip().replace("\t", "|")
+
+    cases = [(dataclasses.replace(table, ask=ask), each) for table, each in CASES]
+    with Server() as server:
+        versus(repeat, warmed(server, cases[2:]).run, lambda table, each: arrow(table, each, uri, python), "ConnectorX", cases)
+
+
+@section
+def server_life(repeat):
+    psql("CREATE TABLE IF NOT EXISTS tiny AS SELECT * FROM transact LIMIT 10")
+    for n in range(200):
+        job({"source": {"connection": "db", "table": "tiny"}, "export": [{"store": "lake", "folder": str(n), "format": "csv"}],
+             "schedule": "0 0 2 1 1 ?"}, f"job{n}")
+    started = time.perf_counter()
+    with Server() as server:
+        assert len(server.ask("/api/jobs")) == 200
+        say("seconds until it lists 200 jobs", time.perf_counter() - started)
+        for run in range(1, 2001):
+            assert server.ask(f"/api/jobs/job{run % 200}/runs?wait=true", b'{"force": true}')["status"] == "succeeded"
+            if run in (400, 1200, 2000):
+                pid = str(server.process.pid)
+                heap = subprocess.check_output(["jcmd", pid, "GC.class_histogram"], text=True).split()[-1]
+                say(f"after {run} runs: MiB of live heap, threads, open files, connections", int(heap) / 2 ** 20,
+                    len(os.listdir(f"/proc/{pid}/task")), len(os.listdir(f"/proc/{pid}/fd")),
+                    psql("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'tranche'"))
+        dropped = datetime.datetime.now(datetime.timezone.utc)
+        (PROJECT / "inbox/job0/go").touch()
+        time.sleep(6)
+        run = server.ask("/api/jobs/job0")["last"]
+        assert run["trigger"] == "drop"
+        say("seconds from a drop to its run, 3 of them to settle", (datetime.datetime.fromisoformat(run["started"]) - dropped).total_seconds())
 
 
 def main():
