@@ -1,5 +1,8 @@
 package dev.tranche.cli;
 
+import java.util.concurrent.CompletableFuture;
+import dev.tranche.run.Engine;
+import org.jspecify.annotations.Nullable;
 /** Lets Camel start on one core while another reads the command line and the project, and opens the ledger. */
 final class EarlyEngine {
     private static @Nullable CompletableFuture<Engine> started;

@@ -1,5 +1,6 @@
 package dev.tranche.cli;
 
+import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tranche.config.Environment;
