@@ -1,5 +1,6 @@
 package dev.tranche.cli;
 
+import dev.tranche.config.ConfigSchema;
 import dev.tranche.config.JobFiles;
 import dev.tranche.config.Project;
 import dev.tranche.config.Resources;
@@ -10,10 +11,12 @@ import dev.tranche.inspect.JobDraft;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.OperationFailedException;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,7 +29,7 @@ import picocli.CommandLine.Option;
 @Command(
         description = {
             "Write a new project, or with --table an export job for a live table.",
-            "Never overwrites a file."
+            "Overwrites nothing but the two JSON Schemas that it writes for editors."
         },
         footer = {
             "%nExamples:",
@@ -84,6 +87,7 @@ final class InitCommand extends TrancheCommand {
         if (!create(folder, ".gitignore", "var/\ninbox/\nlake/\n")) {
             console().warn(".gitignore exists and is left alone. It should list var/, inbox/ and lake/.");
         }
+        refreshSchemas(folder);
         return "Next, add a connection to config/tranche.yaml and run `tranche init --connection NAME --table TABLE`.";
     }
 
@@ -108,7 +112,23 @@ final class InitCommand extends TrancheCommand {
                 throw new ConfigException("Job " + name + " exists already. Name another with --job.");
             }
         }
+        refreshSchemas(project.folder());
         return "Next, read it over and run `tranche check " + name + "`.";
+    }
+
+    private void refreshSchemas(Path folder) {
+        for (ConfigSchema schema : ConfigSchema.values()) {
+            Path path = folder.toAbsolutePath().resolve(schema.file());
+            byte[] content = (schema.text() + "\n").getBytes(StandardCharsets.UTF_8);
+            try {
+                if (!Files.exists(path) || !Arrays.equals(Files.readAllBytes(path), content)) {
+                    Files.write(path, content);
+                    written.add(schema.file());
+                }
+            } catch (IOException e) {
+                throw OperationFailedException.cannot("write " + path, e);
+            }
+        }
     }
 
     /** False if the file exists. */

@@ -1,5 +1,7 @@
 package dev.tranche.config;
 
+import static dev.tranche.config.Key.optional;
+
 import dev.tranche.row.ColumnType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -19,6 +21,19 @@ import org.jspecify.annotations.Nullable;
 public record ColumnConfig(
         String name, Origin origin, @Nullable ColumnType type, RoundingMode rounding, boolean invalidAsNull) {
     private static final Pattern TYPE = Pattern.compile("([a-z0-9]+)(?:\\((\\d{1,7})(?:,(\\d{1,4}))?\\))?");
+
+    static final Shape.Section KEYS = Shape.section(
+            optional("from", Shape.COLUMN, "The source column to read.").otherwise("the column's own name"),
+            optional("sql", Shape.SQL, "An expression that the source database computes."),
+            optional("value", Shape.TEXT, "A constant, or `null` for a column that is empty on purpose."),
+            optional("type", new Shape.Text("column type"), "The type to convert the values to."),
+            optional("round", Shape.choice("half-up", "down"), "Allows values to be rounded to fit.")
+                    .otherwise("no rounding"),
+            optional(
+                            "invalid",
+                            Shape.choice("reject", "empty"),
+                            "Whether NaN and infinite or zero dates reject their row or become NULL.")
+                    .byDefault("reject"));
 
     public sealed interface Origin {}
 
@@ -45,7 +60,7 @@ public record ColumnConfig(
         if (!setting.isMapping()) {
             return renaming(name, setting.text());
         }
-        setting.withKeys("from", "sql", "value", "type", "round", "invalid");
+        setting.withKeys();
         boolean sameName = Stream.of("from", "sql", "value")
                 .allMatch(key -> setting.findEvenIfNull(key).isEmpty());
         Origin origin = sameName
@@ -63,13 +78,9 @@ public record ColumnConfig(
                         .map(type -> type.parsed(ColumnConfig::type))
                         .orElse(null),
                 setting.find("round")
-                        .map(round -> round.choice("half-up", "down").equals("down")
-                                ? RoundingMode.DOWN
-                                : RoundingMode.HALF_UP)
+                        .map(round -> round.choice().equals("down") ? RoundingMode.DOWN : RoundingMode.HALF_UP)
                         .orElse(RoundingMode.UNNECESSARY),
-                setting.find("invalid")
-                        .map(invalid -> invalid.choice("reject", "empty").equals("empty"))
-                        .orElse(false));
+                setting.get("invalid").choice().equals("empty"));
     }
 
     /** Only where the text would come back as written: {@code 007} and {@code 1e3} stay text. */

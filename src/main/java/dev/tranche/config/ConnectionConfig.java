@@ -1,5 +1,8 @@
 package dev.tranche.config;
 
+import static dev.tranche.config.Key.optional;
+import static dev.tranche.config.Key.required;
+
 import dev.tranche.problem.Secrets;
 import java.time.Duration;
 import java.util.HashMap;
@@ -24,9 +27,17 @@ public record ConnectionConfig(
     private static final Pattern SECRET_IN_URL = Pattern.compile(
             "(?i)(?:password|pwd|secret|token|key)\\w*=([^&;]+)|//[^/:@]*:([^@]+)@|:thin:[^/@]*/([^@]+)@");
 
-    static Setting withKeys(Setting setting) {
-        return setting.withKeys("url", "user", "password", "max-connections", "query-timeout", "properties");
-    }
+    static final Shape.Section KEYS = Shape.section(
+            required("url", Shape.TEXT, "The JDBC URL, starting with `jdbc:`."),
+            optional("user", Shape.TEXT, "The account."),
+            optional("password", Shape.TEXT, "The account's password."),
+            optional(
+                            "max-connections",
+                            new Shape.Whole(1, 1000),
+                            "The most connections that one process's jobs hold at once.")
+                    .byDefault("8"),
+            optional("query-timeout", Shape.DURATION, "How long a statement may take, at most 20 days."),
+            optional("properties", new Shape.Named(Shape.TEXT), "Further properties for the JDBC driver."));
 
     static ConnectionConfig read(String name, Setting setting, Secrets secrets) {
         Setting url = setting.get("url");
@@ -50,9 +61,7 @@ public record ConnectionConfig(
                 name,
                 url.text(),
                 properties,
-                setting.find("max-connections")
-                        .map(most -> most.integer(1, 1000))
-                        .orElse(8),
+                setting.get("max-connections").integer(),
                 setting.find("query-timeout").map(ConnectionConfig::timeout).orElse(null));
     }
 

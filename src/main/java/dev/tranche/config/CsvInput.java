@@ -1,5 +1,7 @@
 package dev.tranche.config;
 
+import static dev.tranche.config.Key.optional;
+
 import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +19,20 @@ public record CsvInput(
         @Nullable String nullText) {
     public static final CsvInput DEFAULT = new CsvInput(null, null, null, null, null, null);
 
+    static final Shape.Section KEYS = Shape.section(
+            optional("delimiter", Shape.DELIMITER, "What separates the fields.").otherwise("worked out from each file"),
+            optional("encoding", Shape.TEXT, "A character set such as `utf-8`, `windows-1252` or `utf-16`.")
+                    .otherwise("`utf-8`, or `utf-16` after its byte order mark"),
+            optional("date-format", Shape.DATE_PATTERN, "How dates are written.")
+                    .otherwise("worked out from each file"),
+            optional("timestamp-format", Shape.DATE_PATTERN, "How timestamps are written.")
+                    .otherwise("worked out from each file"),
+            optional("decimal-separator", Shape.choice(".", ","), "What comes before a number's fraction.")
+                    .otherwise("worked out from each file"),
+            optional("null-text", Shape.TEXT, "A further spelling of NULL, beside an unquoted empty field."));
+
     static CsvInput read(Setting csv) {
-        csv.withKeys("delimiter", "encoding", "date-format", "timestamp-format", "decimal-separator", "null-text");
+        csv.withKeys();
         return new CsvInput(
                 csv.find("delimiter").map(OutputReader::delimiter).orElse(null),
                 csv.find("encoding").map(name -> name.parsed(CsvInput::charset)).orElse(null),
@@ -29,7 +43,7 @@ public record CsvInput(
                         .map(format -> format.parsed(DatePattern::parse))
                         .orElse(null),
                 csv.find("decimal-separator")
-                        .map(separator -> separator.choice(".", ",").charAt(0))
+                        .map(separator -> separator.choice().charAt(0))
                         .orElse(null),
                 csv.findEvenIfNull("null-text")
                         .map(Setting::text)

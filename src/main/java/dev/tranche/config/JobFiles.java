@@ -86,7 +86,12 @@ public final class JobFiles {
                         ? text
                         : text.replaceAll("(?<!\\$)\\{name}", member)
                                 .replaceAll("(?<!\\$)\\{NAME}", member.toUpperCase(Locale.ROOT)));
-        return YamlFile.read(paths.get(0), "config/jobs/" + paths.get(0).getFileName(), expand, environment.secrets());
+        return YamlFile.read(
+                paths.get(0),
+                "config/jobs/" + paths.get(0).getFileName(),
+                JobReader.KEYS,
+                expand,
+                environment.secrets());
     }
 
     public Optional<TableFamily> family(String file) {

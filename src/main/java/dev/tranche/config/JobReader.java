@@ -1,5 +1,8 @@
 package dev.tranche.config;
 
+import static dev.tranche.config.Key.optional;
+import static dev.tranche.config.Key.required;
+
 import dev.tranche.row.WindowUnit;
 import java.time.ZoneId;
 import java.util.List;
@@ -9,7 +12,48 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one job file. */
 final class JobReader {
-    private static final int MOST_PARALLEL = 64;
+    private static final Shape.Section SOURCE = Shape.section(
+            optional("connection", Shape.CONNECTION, "The database to read, required but for `files`."),
+            optional("table", Shape.TABLE, "The table or view to read."),
+            optional(
+                    "tables",
+                    Shape.TABLE,
+                    "A name with exactly one `*`, which makes a job of each table that matches."),
+            optional("except", new Shape.Many(Shape.TEXT), "Names or patterns to leave out of `tables`."),
+            optional("query", Shape.SQL, "The query to read."),
+            optional("where", Shape.SQL, "A condition on the rows, not allowed with `files`."),
+            optional("files", new Shape.Text("path"), "The files to read, with `*` and `?` allowed in the last part."),
+            optional("csv", CsvInput.KEYS, "How to read CSV, for `files` only."));
+
+    private static final Shape.Section HOOK = Shape.section(
+            required("connection", Shape.CONNECTION, "Where the statement runs."),
+            required("sql", Shape.SQL, "The statement."));
+
+    private static final Shape HOOKS = new Shape.Many(new Shape.Either(Shape.SQL, HOOK));
+
+    static final Shape.Section KEYS = Shape.section(
+            required("source", SOURCE, "Where the rows come from."),
+            optional("window", WindowConfig.KEYS, "How the rows are cut by date.")
+                    .otherwise("one window, `all`"),
+            optional(
+                    "columns",
+                    new Shape.Named(new Shape.Either(Shape.COLUMN, ColumnConfig.KEYS)),
+                    "Where target columns come from, by their names."),
+            optional("ignore", Shape.COLUMNS, "Source columns to leave out."),
+            optional("export", new Shape.Many(OutputReader.KEYS), "The outputs, which one read of the source feeds."),
+            optional("load", LoadConfig.KEYS, "The table to load, in place of `export`."),
+            optional("before", HOOKS, "Statements to run before the rows move."),
+            optional("after", HOOKS, "Statements to run after the rows have moved."),
+            optional("rules", new Shape.Many(RuleReader.KEYS), "What the rows must satisfy."),
+            optional("errors", ErrorsConfig.KEYS, "Where rejected rows go, and how many are allowed."),
+            optional("parallel", new Shape.Whole(1, 64), "How many windows an export reads at a time.")
+                    .otherwise("the core count, at most 4"),
+            optional("time-zone", Shape.ZONE, "The calendar of this job's windows, date expressions and schedule.")
+                    .otherwise("the project's"),
+            optional("allow-empty", Shape.FLAG, "Lets a run that finds no rows empty what was published or loaded.")
+                    .byDefault("false"),
+            optional("schedule", new Shape.Text("cron expression"), "When the server runs the job."),
+            optional("notify", new Shape.Many(Notification.KEYS), "Webhooks to tell of runs."));
 
     private final Project project;
     private final String name;
@@ -27,23 +71,8 @@ final class JobReader {
     }
 
     static Setting withKeys(Setting job) {
-        job.withKeys(
-                "source",
-                "window",
-                "columns",
-                "ignore",
-                "export",
-                "load",
-                "before",
-                "after",
-                "rules",
-                "errors",
-                "parallel",
-                "time-zone",
-                "allow-empty",
-                "schedule",
-                "notify");
-        job.get("source").withKeys("connection", "table", "tables", "except", "query", "where", "files", "csv");
+        job.withKeys();
+        job.get("source").withKeys();
         return job;
     }
 
@@ -69,9 +98,9 @@ final class JobReader {
                 RuleReader.read(job.items("rules"), project),
                 errors(job.findOrEmpty("errors"), load),
                 job.find("parallel")
-                        .map(parallel -> parallel.integer(1, MOST_PARALLEL))
+                        .map(Setting::integer)
                         .orElse(Math.min(4, Runtime.getRuntime().availableProcessors())),
-                job.flag("allow-empty", false),
+                job.get("allow-empty").flag(),
                 job.find("schedule")
                         .map(cron -> cron.parsed(text -> Schedule.parse(text, zone)))
                         .orElse(null),
@@ -144,7 +173,7 @@ final class JobReader {
     }
 
     private WindowConfig window(Setting window, Source source, @Nullable LoadConfig load) {
-        window.withKeys("column", "lookup", "every", "from", "to", "freeze-before", "undated");
+        window.withKeys();
         boolean replacesWindows = load != null && load.mode() == LoadConfig.Mode.REPLACE_WINDOW;
         if (source instanceof Source.FilePattern) {
             if (!replacesWindows) {
@@ -167,13 +196,11 @@ final class JobReader {
                 window.find("from").map(project::date).orElse(null),
                 window.find("to").map(project::date).orElse(null),
                 window.find("freeze-before").map(project::date).orElse(null),
-                window.find("undated")
-                        .map(undated -> undated.choice("include", "skip").equals("include"))
-                        .orElse(true));
+                window.get("undated").choice().equals("include"));
     }
 
     private static WindowConfig.Lookup lookup(Setting lookup) {
-        lookup.withKeys("table", "key", "date");
+        lookup.withKeys();
         return new WindowConfig.Lookup(
                 lookup.get("table").parsed(TableName::parse),
                 lookup.get("key").text(),
@@ -183,7 +210,7 @@ final class JobReader {
     private Job.Hook hook(Setting hook, @Nullable LoadConfig load) {
         Job.Hook read;
         if (hook.isMapping()) {
-            hook.withKeys("connection", "sql");
+            hook.withKeys();
             read = new Job.Hook(project.connection(hook.get("connection")), project.statement(hook.get("sql")));
         } else if (load == null) {
             throw hook.wrong("an export has no connection of its own to write on. Use {connection: NAME, sql: ...}.");
@@ -197,7 +224,7 @@ final class JobReader {
     }
 
     private ErrorsConfig errors(Setting errors, @Nullable LoadConfig load) {
-        errors.withKeys("limit", "table", "tag", "connection");
+        errors.withKeys();
         Optional<TableName> table = errors.find("table").map(given -> given.parsed(TableName::parse));
         TableLocation location;
         if (load == null) {
@@ -215,9 +242,7 @@ final class JobReader {
                     load.connection(), named.schema() == null ? load.table().sibling(named.name()) : named);
         }
         return new ErrorsConfig(
-                errors.find("limit")
-                        .map(limit -> limit.parsed(RejectLimit::parse))
-                        .orElse(new RejectLimit.Count(0)),
+                errors.get("limit").parsed(RejectLimit::parse),
                 location,
                 errors.find("tag").map(Setting::text).orElse(name));
     }

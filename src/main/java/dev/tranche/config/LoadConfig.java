@@ -1,5 +1,8 @@
 package dev.tranche.config;
 
+import static dev.tranche.config.Key.optional;
+import static dev.tranche.config.Key.required;
+
 import java.util.List;
 import java.util.Locale;
 
@@ -10,6 +13,18 @@ import java.util.Locale;
  * @param batchSize the most rows sent to the database at a time
  */
 public record LoadConfig(ConnectionConfig connection, TableName table, Mode mode, List<String> key, int batchSize) {
+    static final Shape.Section KEYS = Shape.section(
+            required("connection", Shape.CONNECTION, "The database to load."),
+            required("table", Shape.TABLE, "The target table or updatable view."),
+            required(
+                    "mode",
+                    Shape.choice(Mode.values()),
+                    "With a `window`, `replace-window` or `merge`; without one, `append`, `replace` or `merge`."),
+            optional("key", Shape.COLUMNS, "What identifies a row, for `merge` and `replace-window` only.")
+                    .otherwise("the target's primary key"),
+            optional("batch-size", new Shape.Whole(1, 1_000_000), "The most rows sent to the database at a time.")
+                    .byDefault("32768"));
+
     public enum Mode {
         APPEND,
         REPLACE,
@@ -27,7 +42,7 @@ public record LoadConfig(ConnectionConfig connection, TableName table, Mode mode
     }
 
     static LoadConfig read(Setting load, boolean windowed, Project project) {
-        load.withKeys("connection", "table", "mode", "key", "batch-size");
+        load.withKeys();
         String modes = windowed ? "replace-window or merge" : "append, replace or merge";
         Setting modeSetting =
                 load.find("mode").orElseThrow(() -> load.wrong("`mode` has no default. Choose " + modes + "."));
@@ -43,6 +58,6 @@ public record LoadConfig(ConnectionConfig connection, TableName table, Mode mode
                 load.get("table").parsed(TableName::parse),
                 mode,
                 load.texts("key"),
-                load.find("batch-size").map(size -> size.integer(1, 1_000_000)).orElse(32_768));
+                load.get("batch-size").integer());
     }
 }

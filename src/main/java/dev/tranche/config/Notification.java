@@ -1,11 +1,22 @@
 package dev.tranche.config;
 
+import static dev.tranche.config.Key.optional;
+import static dev.tranche.config.Key.required;
+
 import java.net.URI;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** One entry of a job's {@code notify}. The address is a secret, as webhooks carry their key in it. */
 public record Notification(Set<Event> when, URI webhook) {
+    static final Shape.Section KEYS = Shape.section(
+            optional("when", new Shape.Many(Shape.choice(Event.values())), "The outcomes of a run to report.")
+                    .otherwise("`failed`"),
+            required(
+                    "webhook",
+                    Shape.TEXT,
+                    "The `http://` or `https://` address to post to, with no user or password in it."));
+
     public enum Event {
         FAILED,
         REJECTS,
@@ -14,7 +25,7 @@ public record Notification(Set<Event> when, URI webhook) {
     }
 
     static Notification read(Setting setting) {
-        setting.withKeys("when", "webhook");
+        setting.withKeys();
         Setting webhook = setting.get("webhook");
         webhook.secret();
         Set<Event> when = setting.items("when").stream()

@@ -1,5 +1,8 @@
 package dev.tranche.config;
 
+import static dev.tranche.config.Key.optional;
+import static dev.tranche.config.Key.required;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -9,6 +12,43 @@ import java.util.regex.Pattern;
 
 /** Reads a job's {@code export}. */
 final class OutputReader {
+    private static final Shape.Section CONSUMER = Shape.section(
+            optional("connection", Shape.CONNECTION, "The consumer's database, required with `table`."),
+            optional("table", Shape.TABLE, "The table that reads the files, whose catalog gives their columns."),
+            optional("columns", Shape.COLUMNS, "The files' columns in order, each once, in place of `table`."));
+
+    private static final Shape.Section CSV = Shape.section(
+            optional("delimiter", Shape.DELIMITER, "What separates the fields.").byDefault(","),
+            optional("header", Shape.FLAG, "Whether the first line names the columns.")
+                    .byDefault("true"),
+            optional("null-text", Shape.TEXT, "What NULL is written as, with no delimiter, quote or line break in it.")
+                    .otherwise("an empty field"),
+            optional("date-format", Shape.DATE_PATTERN, "How dates are written.")
+                    .otherwise("as in `2025-01-31`"),
+            optional("timestamp-format", Shape.DATE_PATTERN, "How timestamps are written.")
+                    .otherwise("as in `2025-01-31 13:05:00`, then the column's fraction digits and zone"),
+            optional(
+                            "newlines",
+                            Shape.choice(Output.Newlines.values()),
+                            "Whether a line break in a value is kept, becomes a space or rejects its row.")
+                    .byDefault("keep"));
+
+    static final Shape.Section KEYS = Shape.section(
+            required("store", new Shape.Text("store name"), "Where the files go."),
+            required("folder", new Shape.Text("path"), "The folder inside the store, such as `ODS/DEBT`."),
+            required("format", Shape.choice("csv", "parquet"), "The format of the files."),
+            optional("compression", Shape.choice(Compression.values()), "The codec, which for CSV is `none` or `gzip`.")
+                    .otherwise("`snappy` for Parquet, `none` for CSV"),
+            optional(
+                            "layout",
+                            Shape.choice("flat", "hive"),
+                            "With `hive`, files lie in folders such as `year=2025/month=01`.")
+                    .byDefault("flat"),
+            optional("max-file-size", new Shape.Text("size"), "The size at which a window is cut into parts.")
+                    .otherwise("one file a window"),
+            optional("consumer", CONSUMER, "Who reads the files, and so decides their columns."),
+            optional("csv", CSV, "How CSV is written, for `format: csv` only."));
+
     private OutputReader() {}
 
     static List<Output> read(Setting export, Project project) {
@@ -32,14 +72,12 @@ final class OutputReader {
     }
 
     private static Output output(Setting setting, Project project) {
-        setting.withKeys("store", "folder", "format", "compression", "layout", "max-file-size", "consumer", "csv");
+        setting.withKeys();
         return new Output(
                 project.store(setting.get("store")),
                 setting.get("folder").parsed(OutputReader::folder),
-                setting.get("format").choice("csv", "parquet").equals("csv") ? csv(setting) : parquet(setting),
-                setting.find("layout")
-                        .map(layout -> layout.choice("flat", "hive").equals("hive"))
-                        .orElse(false),
+                setting.get("format").choice().equals("csv") ? csv(setting) : parquet(setting),
+                setting.get("layout").choice().equals("hive"),
                 setting.find("max-file-size")
                         .map(size -> size.parsed(OutputReader::bytes))
                         .orElse(0L),
@@ -79,11 +117,11 @@ final class OutputReader {
 
     private static Output.Format csv(Setting output) {
         boolean gzip = output.find("compression")
-                .map(compression -> compression.choice("none", "gzip").equals("gzip"))
+                .map(compression ->
+                        compression.choiceAmong(List.of("none", "gzip")).equals("gzip"))
                 .orElse(false);
-        Setting csv = output.findOrEmpty("csv")
-                .withKeys("delimiter", "header", "null-text", "date-format", "timestamp-format", "newlines");
-        char delimiter = csv.find("delimiter").map(OutputReader::delimiter).orElse(',');
+        Setting csv = output.findOrEmpty("csv").withKeys();
+        char delimiter = delimiter(csv.get("delimiter"));
         // `null-text: NULL` means those four letters.
         String nullText = csv.findEvenIfNull("null-text").map(Setting::text).orElse("");
         if (nullText.chars().anyMatch(c -> c == delimiter || c == '"' || c == '\n' || c == '\r')) {
@@ -92,7 +130,7 @@ final class OutputReader {
         return new Output.Csv(
                 gzip,
                 delimiter,
-                csv.flag("header", true),
+                csv.get("header").flag(),
                 nullText,
                 csv.find("date-format")
                         .map(format -> format.parsed(DatePattern::parse))
@@ -100,9 +138,7 @@ final class OutputReader {
                 csv.find("timestamp-format")
                         .map(format -> format.parsed(DatePattern::parse))
                         .orElse(null),
-                csv.find("newlines")
-                        .map(newlines -> newlines.choice(Output.Newlines.class))
-                        .orElse(Output.Newlines.KEEP));
+                csv.get("newlines").choice(Output.Newlines.class));
     }
 
     static char delimiter(Setting setting) {
@@ -115,7 +151,7 @@ final class OutputReader {
     }
 
     private static Output.Consumer consumer(Setting setting, Project project) {
-        setting.withKeys("connection", "table", "columns");
+        setting.withKeys();
         if (setting.oneOf("table", "columns").equals("table")) {
             return new Output.ConsumerTable(
                     project.connection(setting.get("connection")),

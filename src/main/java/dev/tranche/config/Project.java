@@ -1,5 +1,7 @@
 package dev.tranche.config;
 
+import static dev.tranche.config.Key.optional;
+import static dev.tranche.config.Key.required;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.problem.ConfigException;
@@ -10,7 +12,6 @@ import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +25,34 @@ import java.util.Set;
  */
 public final class Project {
     private static final String MAIN_FILE = "config/tranche.yaml";
+
+    private static final Shape.Section QUERIED_PARAMETER = Shape.section(
+            required("connection", Shape.CONNECTION, "Where the query runs."),
+            required("sql", Shape.SQL, "A query that gives one date or timestamp."));
+
+    private static final Shape.Section PARAMETER_TABLE = Shape.section(
+            optional("connection", Shape.CONNECTION, "The database that holds the table.")
+                    .otherwise("the ledger's database"),
+            optional("table", Shape.TABLE, "The table's name.").byDefault("REMOTE_PARAM_DATES"));
+
+    private static final Shape.Section LEDGER = Shape.section(
+            optional("connection", Shape.CONNECTION, "A PostgreSQL database that holds the ledger.")
+                    .otherwise("the file `var/ledger.db`"),
+            optional("keep", Shape.DURATION, "How long the server keeps the history of runs.")
+                    .byDefault("90d"));
+
+    static final Shape.Section KEYS = Shape.section(
+            optional("time-zone", Shape.ZONE, "The calendar of windows, date expressions and schedules.")
+                    .byDefault("UTC"),
+            optional("connections", new Shape.Named(ConnectionConfig.KEYS), "The databases."),
+            optional("stores", new Shape.Named(StoreReader.KEYS), "The folders and buckets that exports go to."),
+            optional(
+                    "parameters",
+                    new Shape.Named(new Shape.Either(Shape.DATE, QUERIED_PARAMETER)),
+                    "Named dates, each a date expression, the word `stored` or a query."),
+            optional("parameter-table", PARAMETER_TABLE, "Where the values of parameters are kept."),
+            optional("ledger", LEDGER, "Where runs are recorded."),
+            optional("server", ServerConfig.KEYS, "The settings of `tranche serve`."));
 
     private final Path folder;
     private final Environment environment;
@@ -39,17 +68,18 @@ public final class Project {
             throw new ConfigException("There is no " + MAIN_FILE + " in " + this.folder
                     + ". Name the project with --project DIR; `tranche demo` builds a sample.");
         }
-        root = YamlFile.read(this.folder.resolve(MAIN_FILE), MAIN_FILE, environment::expand, environment.secrets())
-                .withKeys("time-zone", "connections", "stores", "parameters", "parameter-table", "ledger", "server");
+        root = YamlFile.read(
+                        this.folder.resolve(MAIN_FILE), MAIN_FILE, KEYS, environment::expand, environment.secrets())
+                .withKeys();
         connections = section("connections");
         stores = section("stores");
         parameters = section("parameters");
-        connections.values().forEach(ConnectionConfig::withKeys);
-        stores.values().forEach(StoreReader::withKeys);
+        connections.values().forEach(Setting::withKeys);
+        stores.values().forEach(Setting::withKeys);
         parameters.forEach(this::checkParameter);
-        root.find("parameter-table").ifPresent(table -> table.withKeys("connection", "table"));
-        root.findOrEmpty("ledger").withKeys("connection", "keep");
-        ServerConfig.withKeys(root.findOrEmpty("server"));
+        root.findOrEmpty("parameter-table").withKeys();
+        root.findOrEmpty("ledger").withKeys();
+        root.findOrEmpty("server").withKeys();
     }
 
     private Map<String, Setting> section(String key) {
@@ -64,7 +94,7 @@ public final class Project {
             throw setting.wrong("another parameter's name differs only in case.");
         }
         if (setting.isMapping()) {
-            setting.withKeys("connection", "sql");
+            setting.withKeys();
         }
     }
 
@@ -81,7 +111,7 @@ public final class Project {
     }
 
     public ZoneId zone() {
-        return root.find("time-zone").map(Project::zone).orElse(ZoneOffset.UTC);
+        return zone(root.get("time-zone"));
     }
 
     static ZoneId zone(Setting setting) {
@@ -109,14 +139,10 @@ public final class Project {
     }
 
     public TableLocation parameterTable() {
-        Optional<Setting> setting = root.find("parameter-table");
+        Setting table = root.findOrEmpty("parameter-table");
         return new TableLocation(
-                setting.flatMap(table -> table.find("connection"))
-                        .map(this::connection)
-                        .orElse(null),
-                setting.flatMap(table -> table.find("table"))
-                        .map(table -> table.parsed(TableName::parse))
-                        .orElse(new TableName(null, "REMOTE_PARAM_DATES")));
+                table.find("connection").map(this::connection).orElse(null),
+                table.get("table").parsed(TableName::parse));
     }
 
     public ServerConfig server() {
@@ -136,7 +162,7 @@ public final class Project {
 
     /** How long the server keeps the history of runs. */
     public Duration ledgerKeep() {
-        return root.findOrEmpty("ledger").find("keep").map(Setting::duration).orElse(Duration.ofDays(90));
+        return root.findOrEmpty("ledger").get("keep").duration();
     }
 
     public JobFiles jobFiles() {

@@ -1,5 +1,8 @@
 package dev.tranche.config;
 
+import static dev.tranche.config.Key.optional;
+import static dev.tranche.config.Key.required;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -8,8 +11,43 @@ import java.util.stream.Stream;
 
 /** Reads a job's {@code rules}. */
 final class RuleReader {
-    private static final List<String> TESTS =
-            List.of("not-null", "in", "min", "max", "pattern", "format", "references", "sql", "unique", "determines");
+    private static final Shape.Section REFERENCES = Shape.section(
+            required("connection", Shape.CONNECTION, "The database that has the table."),
+            required("table", Shape.TABLE, "The table of valid values."),
+            required("column", Shape.COLUMN, "Its column that holds them."));
+
+    private static final Shape.Section DETERMINES = Shape.section(
+            required("columns", Shape.COLUMNS, "The columns that decide."),
+            required("dependent", Shape.COLUMNS, "The columns that must agree wherever those do."));
+
+    static final Shape.Section KEYS = Shape.section(
+            optional("name", Shape.TEXT, "The rule's name in the error table.")
+                    .otherwise("its columns and test, joined by `_`"),
+            optional(
+                    "column",
+                    Shape.COLUMN,
+                    "The column to test, required but for `sql`, `determines` and `unique` with a list."),
+            optional("action", Shape.choice(Rule.Action.values()), "What a row that breaks the rule leads to.")
+                    .byDefault("reject"),
+            optional("severity", new Shape.Whole(1, 5), "The severity recorded in the error table.")
+                    .byDefault("1"),
+            optional("not-null", Shape.FLAG, "The value must not be NULL."),
+            optional("in", new Shape.Many(Shape.TEXT), "The value must be one of these."),
+            optional("min", Shape.TEXT, "The least value allowed, inclusive."),
+            optional("max", Shape.TEXT, "The greatest value allowed, inclusive."),
+            optional("pattern", Shape.TEXT, "A Java regular expression that the whole value must match."),
+            optional("format", Shape.choice(Rule.Format.values()), "A format that the value must have."),
+            optional("references", REFERENCES, "The value must occur in another table."),
+            optional("sql", Shape.SQL, "A condition that the row must meet."),
+            optional(
+                    "unique",
+                    Shape.COLUMNS,
+                    "Columns whose values no two rows of the run may share, or `true` for the rule's `column`."),
+            optional("determines", DETERMINES, "Some columns must decide others, across the run's rows."));
+
+    private static final List<String> TESTS = KEYS.names().stream()
+            .filter(key -> !Set.of("name", "column", "action", "severity").contains(key))
+            .toList();
     private static final Set<String> NAME_THEIR_COLUMNS = Set.of("sql", "unique", "determines");
 
     private RuleReader() {}
@@ -18,8 +56,7 @@ final class RuleReader {
     static List<Rule> read(List<Setting> entries, Project project) {
         var rules = new ArrayList<Rule>();
         for (Setting entry : entries) {
-            entry.withKeys(Stream.concat(Stream.of("name", "column", "action", "severity"), TESTS.stream())
-                    .toArray(String[]::new));
+            entry.withKeys();
             List<String> given = TESTS.stream()
                     .filter(test -> entry.find(test).isPresent()
                             && !(test.equals("max") && entry.find("min").isPresent()))
@@ -27,18 +64,16 @@ final class RuleReader {
             if (given.isEmpty()) {
                 throw entry.wrong("give the rule one of: " + String.join(", ", TESTS) + ".");
             }
-            Rule.Action action = entry.find("action")
-                    .map(word -> word.choice(Rule.Action.class))
-                    .orElse(Rule.Action.REJECT);
-            int severity =
-                    entry.find("severity").map(level -> level.integer(1, 5)).orElse(1);
+            Rule.Action action = entry.get("action").choice(Rule.Action.class);
+            int severity = entry.get("severity").integer();
             for (String test : given) {
                 List<String> columns = columns(entry, test);
                 String name = entry.find("name")
                         .map(Setting::text)
                         .orElse(String.join("_", columns) + (columns.isEmpty() ? "" : "_") + test);
                 var rule = new Rule(name, columns, test(entry, test, project), action, severity);
-                if (action != Rule.Action.IGNORE && (!test.equals("not-null") || entry.flag("not-null", true))) {
+                if (action != Rule.Action.IGNORE
+                        && (!test.equals("not-null") || entry.get(test).flag())) {
                     rules.add(rule);
                 }
             }
@@ -51,12 +86,12 @@ final class RuleReader {
             return List.of(entry.get("column").text());
         }
         if (test.equals("determines")) {
-            Setting determines = entry.get(test).withKeys("columns", "dependent");
+            Setting determines = entry.get(test).withKeys();
             return Stream.concat(some(determines.get("columns")).stream(), some(determines.get("dependent")).stream())
                     .toList();
         }
         if (test.equals("unique")) {
-            return entry.get(test).isBareLiteral() && entry.flag(test, false)
+            return entry.get(test).isBareLiteral() && entry.get(test).flag()
                     ? List.of(entry.get("column").text())
                     : some(entry.get(test));
         }
@@ -83,8 +118,7 @@ final class RuleReader {
             case "format" -> new Rule.HasFormat(value.choice(Rule.Format.class));
             case "references" ->
                 new Rule.References(
-                        project.connection(
-                                value.withKeys("connection", "table", "column").get("connection")),
+                        project.connection(value.withKeys().get("connection")),
                         value.get("table").parsed(TableName::parse),
                         value.get("column").text());
             case "sql" -> new Rule.Condition(project.sql(value));

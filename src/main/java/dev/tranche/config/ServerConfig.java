@@ -1,5 +1,7 @@
 package dev.tranche.config;
 
+import static dev.tranche.config.Key.optional;
+
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -11,9 +13,16 @@ import org.jspecify.annotations.Nullable;
  * @param settle how long a dropped file must stay unchanged before it is taken
  */
 public record ServerConfig(String host, int port, @Nullable String token, int mostRuns, Duration settle) {
-    static Setting withKeys(Setting server) {
-        return server.withKeys("host", "port", "token", "max-runs", "settle-time");
-    }
+    static final Shape.Section KEYS = Shape.section(
+            optional("host", Shape.TEXT, "The address to listen on.").byDefault("127.0.0.1"),
+            optional("port", new Shape.Whole(0, 65_535), "The port to listen on, or 0 for any free one.")
+                    .byDefault("8080"),
+            optional("token", Shape.TEXT, "The bearer token of the API, in printable ASCII with no blanks.")
+                    .otherwise("generated into `var/token`"),
+            optional("max-runs", new Shape.Whole(1, 1000), "How many jobs run at once while the others wait.")
+                    .byDefault("4"),
+            optional("settle-time", Shape.DURATION, "How long a dropped file must stay unchanged before it is taken.")
+                    .byDefault("3s"));
 
     static ServerConfig read(Setting server) {
         String token = server.find("token").map(Setting::secret).orElse(null);
@@ -22,11 +31,11 @@ public record ServerConfig(String host, int port, @Nullable String token, int mo
                     .wrong("a token is printable ASCII with no blanks. Leave the key out to have one generated.");
         }
         return new ServerConfig(
-                server.find("host").map(Setting::text).orElse("127.0.0.1"),
-                server.find("port").map(port -> port.integer(0, 65_535)).orElse(8080),
+                server.get("host").text(),
+                server.get("port").integer(),
                 token,
-                server.find("max-runs").map(most -> most.integer(1, 1000)).orElse(4),
-                server.find("settle-time").map(Setting::duration).orElse(Duration.ofSeconds(3)));
+                server.get("max-runs").integer(),
+                server.get("settle-time").duration());
     }
 
     @Override

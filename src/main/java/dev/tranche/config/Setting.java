@@ -19,6 +19,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.common.FlowStyle;
+import org.snakeyaml.engine.v2.common.ScalarStyle;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
@@ -26,7 +27,10 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 import org.snakeyaml.engine.v2.nodes.Tag;
 
-/** One value in a YAML file. Whatever is wrong with it is reported with its file, line and key. */
+/**
+ * One value in a YAML file, with the shape that is declared for it. Whatever is wrong with it is reported with its file,
+ * line and key.
+ */
 final class Setting {
     /** {@code expand} fills in variables and the like. */
     record Origin(String file, UnaryOperator<String> expand, Secrets secrets) {}
@@ -38,16 +42,18 @@ final class Setting {
     private final String path;
     private final int line;
     private final Node node;
+    private final Shape shape;
 
-    Setting(Origin origin, Node root) {
-        this(origin, "", lineOf(root), root);
+    Setting(Origin origin, Node root, Shape shape) {
+        this(origin, "", lineOf(root), root, shape);
     }
 
-    private Setting(Origin origin, String path, int line, Node node) {
+    private Setting(Origin origin, String path, int line, Node node, Shape shape) {
         this.origin = origin;
         this.path = path;
         this.line = line;
         this.node = node;
+        this.shape = shape;
     }
 
     private static int lineOf(Node node) {
@@ -80,8 +86,7 @@ final class Setting {
             if (!(entry.getKeyNode() instanceof ScalarNode key)) {
                 throw wrong("a key must be plain text.");
             }
-            String childPath = path.isEmpty() ? key.getValue() : path + "." + key.getValue();
-            var child = new Setting(origin, childPath, lineOf(key), entry.getValueNode());
+            Setting child = child(key.getValue(), lineOf(key), entry.getValueNode());
             if (entries.put(key.getValue(), child) != null) {
                 throw child.wrong("this key is given twice.");
             }
@@ -89,13 +94,34 @@ final class Setting {
         return entries;
     }
 
-    Setting withKeys(String... valid) {
-        List<String> keys = List.of(valid);
+    private Setting child(String key, int childLine, Node value) {
+        return new Setting(origin, path.isEmpty() ? key : path + "." + key, childLine, value, shapeOf(key));
+    }
+
+    private Shape shapeOf(String key) {
+        if (shape instanceof Shape.Named named) {
+            return named.value();
+        }
+        // An unknown key is for withKeys to report.
+        return section().find(key).map(Key::shape).orElse(Shape.TEXT);
+    }
+
+    private Shape.Section section() {
+        return shape instanceof Shape.Either either ? either.section() : (Shape.Section) shape;
+    }
+
+    private Key declared(String key) {
+        return section().find(key).orElseThrow(() -> new IllegalStateException(key + " is not declared in " + path));
+    }
+
+    /** Refuses keys that are not declared. */
+    Setting withKeys() {
+        List<String> keys = section().names();
         entries().forEach((key, value) -> {
             if (!keys.contains(key)) {
                 // In `{password:hunter2}` the missing space makes the secret part of the key.
                 String shown = key.replaceAll("[:=].*", ":...");
-                throw new Setting(origin, path, value.line, node)
+                throw new Setting(origin, path, value.line, node, shape)
                         .wrong("unknown key `" + shown + "`." + Suggestions.didYouMean(key, keys) + " Valid here: "
                                 + String.join(", ", keys) + ".");
             }
@@ -104,7 +130,7 @@ final class Setting {
     }
 
     Optional<Setting> findEvenIfNull(String key) {
-        return Optional.ofNullable(entries().get(key));
+        return Optional.ofNullable(entries().get(declared(key).name()));
     }
 
     Optional<Setting> find(String key) {
@@ -114,11 +140,18 @@ final class Setting {
     /** A section that may be left out, in which case all its keys are. */
     Setting findOrEmpty(String key) {
         return find(key)
-                .orElseGet(() -> new Setting(origin, path, line, new MappingNode(Tag.MAP, List.of(), FlowStyle.AUTO)));
+                .orElseGet(() -> new Setting(
+                        origin, path, line, new MappingNode(Tag.MAP, List.of(), FlowStyle.AUTO), shapeOf(key)));
     }
 
+    /** The key's value, or failing that its declared default. */
     Setting get(String key) {
-        return find(key).orElseThrow(() -> wrong("the key `" + key + "` is missing."));
+        return find(key).orElseGet(() -> {
+            if (declared(key).absence() instanceof Key.Default given) {
+                return child(key, line, new ScalarNode(Tag.STR, given.value(), ScalarStyle.PLAIN));
+            }
+            throw wrong("the key `" + key + "` is missing.");
+        });
     }
 
     /** Which one of several keys is given, where there must be exactly one. */
@@ -133,11 +166,12 @@ final class Setting {
 
     /** A single value counts as a list of one. */
     List<Setting> items() {
+        Shape each = ((Shape.Many) shape).item();
         return node instanceof SequenceNode sequence
                 ? sequence.getValue().stream()
-                        .map(item -> new Setting(origin, path, lineOf(item), item))
+                        .map(item -> new Setting(origin, path, lineOf(item), item, each))
                         .toList()
-                : List.of(this);
+                : List.of(new Setting(origin, path, line, node, each));
     }
 
     List<Setting> items(String key) {
@@ -168,7 +202,9 @@ final class Setting {
         }
     }
 
-    int integer(int least, int most) {
+    int integer() {
+        int least = ((Shape.Whole) shape).least();
+        int most = ((Shape.Whole) shape).most();
         String text = text().strip();
         if (!text.matches("\\d{1,9}") || Integer.parseInt(text) < least || Integer.parseInt(text) > most) {
             throw wrong("`" + text + "` is not a whole number from " + least + " to " + most + ".");
@@ -203,26 +239,24 @@ final class Setting {
         throw wrong;
     }
 
-    boolean flag(String key, boolean otherwise) {
-        return find(key)
-                .map(setting -> setting.choice("true", "false").equals("true"))
-                .orElse(otherwise);
+    boolean flag() {
+        return choiceAmong(List.of("true", "false")).equals("true");
     }
 
-    String choice(String... choices) {
+    String choice() {
+        return choiceAmong(((Shape.Choice) shape).words());
+    }
+
+    String choiceAmong(List<String> choices) {
         String text = text();
-        return Stream.of(choices)
+        return choices.stream()
                 .filter(text.strip()::equalsIgnoreCase)
                 .findFirst()
                 .orElseThrow(() -> wrong("`" + text + "` is not one of: " + String.join(", ", choices) + "."));
     }
 
-    /** {@code HALF_UP} is written {@code half-up}. */
     <E extends Enum<E>> E choice(Class<E> type) {
-        String[] words = Stream.of(type.getEnumConstants())
-                .map(constant -> constant.name().toLowerCase(Locale.ROOT).replace('_', '-'))
-                .toArray(String[]::new);
-        return type.getEnumConstants()[List.of(words).indexOf(choice(words))];
+        return Enum.valueOf(type, choice().toUpperCase(Locale.ROOT).replace('-', '_'));
     }
 
     /** The entry of {@code named} that this value names. */

@@ -15,6 +15,8 @@ public sealed interface StoreConfig {
      * @param prefix empty, or a path without a slash at either end
      * @param endpoint null for AWS
      * @param keys null to use the AWS SDK's default chain of credentials
+     * @param kmsKey null to leave encryption to the bucket
+     * @param caBundle null to trust what the JVM trusts
      */
     record S3(
             String name,
@@ -22,7 +24,10 @@ public sealed interface StoreConfig {
             String prefix,
             @Nullable URI endpoint,
             String region,
-            @Nullable Keys keys) implements StoreConfig {}
+            @Nullable Keys keys,
+            @Nullable String kmsKey,
+            @Nullable Path caBundle)
+            implements StoreConfig {}
 
     record Keys(
             String accessKey, String secretKey, @Nullable String sessionToken) {

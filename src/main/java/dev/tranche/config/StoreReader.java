@@ -1,48 +1,71 @@
 package dev.tranche.config;
 
+import static dev.tranche.config.Key.optional;
+import static dev.tranche.config.Key.required;
+
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one entry of {@code stores}. */
 final class StoreReader {
     private static final Pattern S3_URL = Pattern.compile("s3://([A-Za-z0-9._-]+)(?:/+(.*?))?/*");
-    private static final List<String> S3_KEYS =
-            List.of("endpoint", "region", "access-key", "secret-key", "session-token", "credentials");
+
+    static final Shape.Section KEYS = Shape.section(
+            required("url", Shape.TEXT, "A folder's path, or `s3://bucket/prefix`."),
+            optional(
+                            "endpoint",
+                            Shape.TEXT,
+                            "The `http://` or `https://` address of an S3-compatible service, with no user or password in it.")
+                    .otherwise("AWS"),
+            optional("region", Shape.TEXT, "The bucket's region, required for AWS.")
+                    .otherwise("`us-east-1` with an `endpoint`"),
+            optional("access-key", Shape.TEXT, "The ID of the access key."),
+            optional("secret-key", Shape.TEXT, "The secret of the access key, required with `access-key`."),
+            optional("session-token", Shape.TEXT, "The token of temporary credentials, beside `access-key`."),
+            optional(
+                    "credentials",
+                    Shape.choice("aws-default"),
+                    "Takes credentials from the AWS SDK's default chain, in place of `access-key`."),
+            optional(
+                            "kms-key",
+                            Shape.TEXT,
+                            "The ID, ARN or alias of the KMS key that encrypts every object written (SSE-KMS).")
+                    .otherwise("the bucket's own encryption"),
+            optional(
+                            "ca-bundle",
+                            new Shape.Text("path"),
+                            "A PEM file of the certificates to trust for this store's endpoint.")
+                    .otherwise("the JVM's trust store"));
 
     private StoreReader() {}
-
-    static Setting withKeys(Setting setting) {
-        return setting.withKeys(
-                Stream.concat(Stream.of("url"), S3_KEYS.stream()).toArray(String[]::new));
-    }
 
     static StoreConfig read(String name, Setting setting, Path projectFolder) {
         Setting url = setting.get("url");
         Matcher s3 = S3_URL.matcher(url.text());
         if (s3.matches()) {
-            return readS3(name, setting, s3.group(1), Objects.requireNonNullElse(s3.group(2), ""));
+            return readS3(name, setting, s3.group(1), Objects.requireNonNullElse(s3.group(2), ""), projectFolder);
         }
         if (url.text().isBlank() || url.text().matches("\\w\\w+:.*")) {
             throw url.wrong(
                     "expected a folder's path or s3://bucket/prefix. A server's address goes under `endpoint`.");
         }
-        for (String key : S3_KEYS) {
-            if (setting.find(key).isPresent()) {
+        for (String key : KEYS.names()) {
+            if (!key.equals("url") && setting.find(key).isPresent()) {
                 throw setting.get(key).wrong("this store is a folder. For S3, its url must start with s3://.");
             }
         }
         return new StoreConfig.Folder(name, url.parsed(projectFolder::resolve).normalize());
     }
 
-    private static StoreConfig readS3(String name, Setting setting, String bucket, String prefix) {
+    private static StoreConfig readS3(String name, Setting setting, String bucket, String prefix, Path projectFolder) {
         StoreConfig.Keys keys = null;
         if (setting.oneOf("access-key", "credentials").equals("credentials")) {
-            setting.get("credentials").choice("aws-default");
+            setting.get("credentials").choice();
         } else {
             keys = new StoreConfig.Keys(
                     key(setting.get("access-key")),
@@ -57,7 +80,36 @@ final class StoreReader {
         if (!region.matches("[A-Za-z0-9-]+")) {
             throw setting.get("region").wrong("`" + region + "` is not a region such as eu-central-1.");
         }
-        return new StoreConfig.S3(name, bucket, prefix, endpoint, region, keys);
+        return new StoreConfig.S3(
+                name,
+                bucket,
+                prefix,
+                endpoint,
+                region,
+                keys,
+                setting.find("kms-key").map(StoreReader::kmsKey).orElse(null),
+                setting.find("ca-bundle")
+                        .map(bundle -> caBundle(bundle, endpoint, projectFolder))
+                        .orElse(null));
+    }
+
+    private static String kmsKey(Setting setting) {
+        String key = setting.text().strip();
+        if (!key.matches("\\p{Graph}+")) {
+            throw setting.wrong("expected a KMS key's ID, ARN or alias, such as alias/exports.");
+        }
+        return key;
+    }
+
+    private static Path caBundle(Setting setting, @Nullable URI endpoint, Path projectFolder) {
+        if (endpoint != null && endpoint.getScheme().equals("http")) {
+            throw setting.wrong("an http:// endpoint has no certificate to check. Use https://, or leave this out.");
+        }
+        Path bundle = setting.parsed(projectFolder::resolve).normalize();
+        if (!Files.isRegularFile(bundle)) {
+            throw setting.wrong("there is no file " + bundle + ". A relative path starts at the project's folder.");
+        }
+        return bundle;
     }
 
     private static String key(Setting setting) {

@@ -28,12 +28,12 @@ final class YamlFile {
 
     private YamlFile() {}
 
-    static Setting read(Path file, String shownAs, UnaryOperator<String> expand, Secrets secrets) {
+    static Setting read(Path file, String shownAs, Shape shape, UnaryOperator<String> expand, Secrets secrets) {
         try {
             if (Files.size(file) > MOST_BYTES) {
                 throw new ConfigException(shownAs + " is larger than 1 MiB, the limit for a configuration file.");
             }
-            return parse(Files.readString(file), shownAs, expand, secrets)
+            return parse(Files.readString(file), shownAs, shape, expand, secrets)
                     .orElseThrow(() -> new ConfigException(shownAs + " is empty."));
         } catch (CharacterCodingException e) {
             throw new ConfigException(shownAs + " is not UTF-8 text. Save it as UTF-8.", e);
@@ -42,12 +42,13 @@ final class YamlFile {
         }
     }
 
-    static Optional<Setting> parse(String text, String shownAs, UnaryOperator<String> expand, Secrets secrets) {
+    static Optional<Setting> parse(
+            String text, String shownAs, Shape shape, UnaryOperator<String> expand, Secrets secrets) {
         try {
             refuseDeepNesting(text, shownAs);
             return new Compose(SETTINGS)
                     .composeString(text)
-                    .map(root -> new Setting(new Setting.Origin(shownAs, expand, secrets), root));
+                    .map(root -> new Setting(new Setting.Origin(shownAs, expand, secrets), root, shape));
         } catch (MarkedYamlEngineException e) {
             // The parser's own message quotes the line, which may hold a password, and so may the name of an alias.
             String line =

@@ -2,6 +2,7 @@ package dev.tranche.store;
 
 import dev.tranche.config.StoreConfig;
 import java.time.Duration;
+import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
@@ -14,6 +15,7 @@ import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.SdkRequest;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
+import software.amazon.awssdk.core.client.config.ClientOverrideConfiguration;
 import software.amazon.awssdk.core.interceptor.Context;
 import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
@@ -33,6 +35,22 @@ final class S3Clients {
     private S3Clients() {}
 
     static S3Client create(StoreConfig.S3 config, S3Limits limits) {
+        Apache5HttpClient.Builder http = Apache5HttpClient.builder()
+                .connectionTimeout(CONNECT_TIMEOUT)
+                .socketTimeout(limits.silence())
+                .maxConnections(MOST_CONNECTIONS);
+        if (config.caBundle() != null) {
+            TrustManager[] trust = S3Trust.managers(config.name(), config.caBundle());
+            http.tlsTrustManagersProvider(() -> trust);
+        }
+        ClientOverrideConfiguration.Builder requests = ClientOverrideConfiguration.builder()
+                .addExecutionInterceptor(new UploadDeadline(limits))
+                .retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder()
+                        .maxAttempts(ATTEMPTS)
+                        .build());
+        if (config.kmsKey() != null) {
+            requests.addExecutionInterceptor(new S3Encryption(config.kmsKey(), new S3Errors(config)));
+        }
         S3ClientBuilder builder = S3Client.builder()
                 .region(Region.of(config.region()))
                 .credentialsProvider(credentials(config.keys()))
@@ -42,14 +60,8 @@ final class S3Clients {
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
                 .serviceConfiguration(s3 -> s3.chunkedEncodingEnabled(false))
-                .httpClientBuilder(Apache5HttpClient.builder()
-                        .connectionTimeout(CONNECT_TIMEOUT)
-                        .socketTimeout(limits.silence())
-                        .maxConnections(MOST_CONNECTIONS))
-                .overrideConfiguration(client -> client.addExecutionInterceptor(new UploadDeadline(limits))
-                        .retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder()
-                                .maxAttempts(ATTEMPTS)
-                                .build()));
+                .httpClientBuilder(http)
+                .overrideConfiguration(requests.build());
         if (config.endpoint() != null) {
             builder.endpointOverride(config.endpoint()).forcePathStyle(true);
         }

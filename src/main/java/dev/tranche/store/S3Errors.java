@@ -8,8 +8,10 @@ import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.Secrets;
 import dev.tranche.problem.TrancheException;
 import java.net.URI;
+import java.security.cert.CertificateException;
 import java.util.Objects;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -35,6 +37,17 @@ final class S3Errors {
     }
 
     TrancheException explain(String action, SdkException failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof CertificateException || cause instanceof SSLPeerUnverifiedException) {
+                return new ConfigException(
+                        message(
+                                action,
+                                "its certificate is not trusted (" + cause.getMessage()
+                                        + "). Set `ca-bundle` to a PEM file with the issuer's certificate, and check that"
+                                        + " the certificate is current and names the host of `endpoint`."),
+                        failure);
+            }
+        }
         if (!(failure instanceof AwsServiceException refusal)) {
             return new OperationFailedException(
                     message(action, failure.getMessage() + ". Check `endpoint`, the network and the credentials."),
@@ -54,6 +67,13 @@ final class S3Errors {
         return new ConfigException(message(action, "the answer is not that of an S3 service. Check `endpoint`."));
     }
 
+    ConfigException notEncrypted(String action) {
+        return new ConfigException(message(
+                action,
+                "the store took the object without confirming SSE-KMS, so it may be unencrypted."
+                        + " Set up KMS there, or remove `kms-key`."));
+    }
+
     /** Null if no setting is at fault. */
     private @Nullable String adviceFor(AwsServiceException refusal) {
         String code = codeOf(refusal);
@@ -65,7 +85,14 @@ final class S3Errors {
                 "the credentials were not accepted (" + code + "). Check " + credentials + ".";
             case "AccessDenied", "AllAccessDisabled", "Forbidden", "403" ->
                 "access is denied. Check " + credentials
-                        + ", and that the account may list, read, write and delete there.";
+                        + ", and that the account may list, read, write and delete there"
+                        + (config.kmsKey() == null ? "." : ", and use `kms-key` (kms:GenerateDataKey, kms:Decrypt).");
+            case "KMS.NotFoundException",
+                    "KMS.DisabledException",
+                    "KMS.KMSInvalidStateException",
+                    "KMS.InvalidKeyUsageException" ->
+                "the KMS key cannot be used (" + code + "). Check that `kms-key`, or else the bucket's default key,"
+                        + " is an enabled symmetric key in the bucket's region.";
             case "PermanentRedirect",
                     "301",
                     "AuthorizationHeaderMalformed",

@@ -64,7 +64,8 @@ abstract class S3StoreContract extends StoreContract {
     void keepsObjectsBelowItsPrefix() throws IOException {
         store.moveIn(spooled("rows"), "sales/all.csv");
 
-        StoreConfig wholeBucket = new StoreConfig.S3("lake", bucket, "", endpoint(), S3Server.REGION, credentials());
+        StoreConfig wholeBucket =
+                new StoreConfig.S3("lake", bucket, "", endpoint(), S3Server.REGION, credentials(), null, null);
         try (Store reader = Stores.open(wholeBucket, new DefaultCamelContext())) {
             assertThat(reader.list("")).extracting(StoredObject::key).containsExactly(PREFIX + "/sales/all.csv");
             assertThat(reader.open(PREFIX + "/sales/all.csv").orElseThrow()).hasContent("rows");
@@ -158,7 +159,7 @@ abstract class S3StoreContract extends StoreContract {
     }
 
     static StoreConfig.S3 config(String bucket, URI endpoint, StoreConfig.Keys keys) {
-        return new StoreConfig.S3("lake", bucket, PREFIX, endpoint, S3Server.REGION, keys);
+        return new StoreConfig.S3("lake", bucket, PREFIX, endpoint, S3Server.REGION, keys, null, null);
     }
 
     static byte[] threeParts() {
