@@ -1,6 +1,7 @@
 package dev.tranche.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -79,7 +80,19 @@ class ServerIT extends PostgresProjectTest {
                     .contains(
                             "tranche_runs_total{job=\"down\",status=\"failed\"} 1",
                             "tranche_run_duration_seconds_count");
-            assertThat(server.log()).doesNotContain("scheduling", "\tat ", "planted-secret-1");
+            assertThat(server.log()).doesNotContain("scheduling", "\tat ");
+            assertThat(Stream.of(
+                                            "/metrics",
+                                            "/api/jobs",
+                                            "/api/jobs/down/runs",
+                                            "/api/jobs/down/check",
+                                            "/api/parameters")
+                                    .map(path -> server.get(path).body())
+                                    .collect(joining())
+                            + server.log()
+                            + project.read("lake/_tranche/out/manifest.json")
+                            + project.ledgerRows("SELECT * FROM tranche_runs"))
+                    .doesNotContain("planted-secret-1");
         }
     }
 

@@ -1,0 +1,61 @@
+package dev.tranche.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tranche.config.Resources;
+import dev.tranche.testing.PostgresProjectTest;
+import dev.tranche.testing.TestDatabase;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What version 1 of each format stored must open whole in every later release. The samples never change. */
+class StoredFormatsTest extends PostgresProjectTest {
+    private static final String LOAD =
+            "source: {files: a.csv}\nload: {connection: db, table: g, mode: append}\n" + UNLIMITED;
+
+    private static String sample(String name) {
+        return Resources.text("formats/1/" + name);
+    }
+
+    @BeforeEach
+    void restore() {
+        db.execute(sample("postgres.sql"));
+        project.write("lake/_tranche/out/manifest.json", sample("manifest.json"));
+        project.write("lake/out/2025-01-01.csv", sample("2025-01-01.csv"));
+        project.write("var/locks/job.lock", "");
+        try (var ledger = new TestDatabase("jdbc:sqlite:" + project.path("var/ledger.db"), null, null)) {
+            ledger.execute(sample("ledger.sql").strip().split(";\n", 0));
+        }
+        project.job(TABLE_T, DAILY, TO_CSV, UNLIMITED);
+        project.write("config/jobs/load.yaml", LOAD);
+        project.write("a.csv", "k\n1\ntwo\n");
+    }
+
+    @Test
+    void theLedgerAndItsErrorTableOpen() {
+        assertThat(project.tranche("runs", "--json").succeeded().json().findValuesAsText("job"))
+                .containsExactly("load", "job");
+        assertThat(project.tranche("errors", "job").succeeded().out()).contains("n=NaN");
+        assertThat(project.run().succeeded().json().get("run").asInt()).isEqualTo(3);
+    }
+
+    @Test
+    void theManifestOpens() {
+        db.execute("DELETE FROM t WHERE n = 2");
+        assertThat(project.run().succeeded().err()).contains("had 2 rows and now has 1");
+    }
+
+    @Test
+    void receiptsAndALoadsErrorTableOpen() {
+        assertThat(project.tranche("run", "load").succeeded().err()).contains("already loaded, as a.csv in run 2");
+        db.execute("UPDATE g_err SET k = '2'");
+        project.tranche("replay", "load").succeeded();
+        assertThat(db.rows("TABLE g")).containsExactly("1", "2");
+    }
+
+    @Test
+    void newerReceiptsAreRefused() {
+        db.execute("UPDATE tranche_loads SET format_version = 2");
+        project.tranche("run", "load").failed(2, "newer Tranche");
+    }
+}
