@@ -19,7 +19,9 @@ import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,7 @@ final class Drivers {
     private static final Dialect STANDARD = new Dialect() {};
 
     private final Path folder;
+    private final Map<String, Driver> byUrl = new HashMap<>();
     private @Nullable ClassLoader projectDrivers;
 
     Drivers(Path folder) {
@@ -51,9 +54,12 @@ final class Drivers {
         return url.replaceFirst("(?s)jdbc:(\\w*).*", "$1");
     }
 
-    /** Drivers are tried by name first, so that a run loads only those it uses. */
     synchronized Driver driver(ConnectionConfig config) {
-        String url = dialect(config).url(config);
+        return byUrl.computeIfAbsent(dialect(config).url(config), url -> find(url, config));
+    }
+
+    /** Drivers are tried by name first, so that a run loads only those it uses. */
+    private Driver find(String url, ConnectionConfig config) {
         String scheme = scheme(url);
         try {
             List<ServiceLoader.Provider<Driver>> providers = ServiceLoader.load(Driver.class, loader()).stream()
