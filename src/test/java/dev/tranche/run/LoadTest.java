@@ -165,6 +165,8 @@ class LoadTest extends PostgresProjectTest {
         assertThat(db.rows("SELECT id, a, twice, quote_nullable(b) FROM g"))
                 .containsExactly("1|1|2|'x,\ny'", "2|3|6|''", "3|4|8|NULL", "4|5|10|'NULL'");
 
+        load("a, b\n6, \"x, y\"\n7,  z\n8, \n").succeeded();
+        assertThat(db.rows("SELECT b FROM g WHERE a > 5")).containsExactly("x, y", " z", "NULL");
         load("a,b,c\n1,2,3\n").failed(3, "in.csv", "no target takes", "c.");
         load("a,bb\n1,2\n").failed(3, "b has no source (nearest: bb)");
     }

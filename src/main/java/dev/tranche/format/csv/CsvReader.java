@@ -50,6 +50,7 @@ public final class CsvReader implements FileRows {
                     throw file.refusal("it changed while it was read. Try again once it is complete.");
                 }
             }
+            scanner.learnSpacing();
             return new CsvReader(file, scanner, new Header(scanner, file, expectedColumns), options);
         } catch (RuntimeException e) {
             scanner.close();

@@ -12,6 +12,7 @@ import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,8 +46,11 @@ final class CsvScanner implements AutoCloseable {
     /** Held back until the bytes before it are used up, so that it is told with the right line. */
     private @Nullable IOException failure;
 
-    /** Field {@code i} runs from {@code starts[i]} to just before {@code starts[i + 1]}, with its quotes. */
-    private final int[] starts = new int[MOST_FIELDS + 1];
+    /** Where each field starts and ends, with its quotes. */
+    private final int[] starts = new int[MOST_FIELDS];
+
+    private final int[] ends = new int[MOST_FIELDS];
+    private boolean spaceFollowsSeparator;
 
     private int fieldCount;
     private int recordStart;
@@ -96,19 +100,21 @@ final class CsvScanner implements AutoCloseable {
         textAfterQuote = false;
         ascii = true;
         int at = recordStart;
-        starts[0] = at;
         while (true) {
+            int start = at;
             at = at < limit && buffer[at] == '"' ? skipQuoted(at) : skipUnquoted(at);
             if (at == NEEDS_MORE) {
                 return false;
             }
-            if (++fieldCount <= MOST_FIELDS) {
-                starts[fieldCount] = at + 1;
+            if (fieldCount < MOST_FIELDS) {
+                starts[fieldCount] = start;
+                ends[fieldCount] = at;
             }
+            fieldCount++;
             if (at == limit || buffer[at] != separator) {
                 return endRecord(at);
             }
-            at++;
+            at += spaceFollowsSeparator && at + 1 < limit && buffer[at + 1] == ' ' ? 2 : 1;
         }
     }
 
@@ -236,6 +242,13 @@ final class CsvScanner implements AutoCloseable {
                 "line " + line + " has " + what + " over the limit of " + (mostBytes >> 20) + " MiB." + hint);
     }
 
+    /** Called on the header. If that is written {@code a, b, c}, the space is part of the separator in the rows too. */
+    void learnSpacing() {
+        spaceFollowsSeparator = fieldCount > 1
+                && IntStream.range(1, Math.min(fieldCount, MOST_FIELDS))
+                        .allMatch(field -> length(field) > 0 && buffer[starts[field]] == ' ');
+    }
+
     /** Where the record starts. */
     long line() {
         return line;
@@ -260,12 +273,12 @@ final class CsvScanner implements AutoCloseable {
 
     /** In bytes, with any quotes. */
     int length(int field) {
-        return starts[field + 1] - 1 - starts[field];
+        return ends[field] - starts[field];
     }
 
     /** Whether the field is just these bytes, with no quotes round them. */
     boolean is(int field, byte[] text) {
-        return Arrays.equals(buffer, starts[field], starts[field + 1] - 1, text, 0, text.length);
+        return Arrays.equals(buffer, starts[field], ends[field], text, 0, text.length);
     }
 
     /** The first byte inside any quotes, or 0 if the field has none at all. */
@@ -292,7 +305,7 @@ final class CsvScanner implements AutoCloseable {
     /** Appends the field's value, without its quoting. */
     void copy(int field, ByteSink out) {
         int from = starts[field];
-        int end = starts[field + 1] - 1;
+        int end = ends[field];
         if (from < end && buffer[from] == '"') {
             end--;
             for (int at = ++from; at < end; at++) {
