@@ -325,7 +325,7 @@ def server_life(repeat):
         time.sleep(6)
         run = server.ask("/api/jobs/job0")["last"]
         assert run["trigger"] == "drop"
-        say("seconds from a drop to its run, 3 of them to settle", (datetime.datetime.fromisoformat(run["started"]) - dropped).total_seconds())
+        say("seconds from a drop to its run, 3 of them to settle", (datetime.datetime.fromisoformat(run["started"].replace("Z", "+00:00")) - dropped).total_seconds())
 
 
 def main():

@@ -1,8 +1,9 @@
 package dev.tranche.cli;
 
-import java.util.concurrent.CompletableFuture;
 import dev.tranche.run.Engine;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+
 /** Lets Camel start on one core while another reads the command line and the project, and opens the ledger. */
 final class EarlyEngine {
     private static @Nullable CompletableFuture<Engine> started;

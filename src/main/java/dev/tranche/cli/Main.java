@@ -1,6 +1,5 @@
 package dev.tranche.cli;
 
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tranche.config.Environment;
@@ -15,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.logging.LogManager;
 import picocli.CommandLine;
@@ -60,9 +60,9 @@ public final class Main {
     public static void main(String[] arguments) {
         // Drivers log through java.util.logging, and some put the URL in what they say.
         LogManager.getLogManager().reset();
-if (arguments.length > 0 && Set.of("run", "replay", "serve").contains(arguments[0])) {
-EarlyEngine.start();
-}
+        if (arguments.length > 0 && Set.of("run", "replay", "serve").contains(arguments[0])) {
+            EarlyEngine.start();
+        }
         System.exit(execute(System.getenv(), utf8(FileDescriptor.out), utf8(FileDescriptor.err), arguments));
     }
 

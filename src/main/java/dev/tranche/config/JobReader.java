@@ -117,10 +117,10 @@ final class JobReader {
     private Source source(Setting source) {
         String kind = source.oneOf("table", "tables", "query", "files");
         if (!kind.equals("tables")) {
-            refuse(source, "except", "this goes with `tables`.");
+            source.refuse("except", "this goes with `tables`.");
         }
         for (String key : kind.equals("files") ? List.of("connection", "where") : List.of("csv")) {
-            refuse(source, key, "this does not go with `" + kind + "`.");
+            source.refuse(key, "this does not go with `" + kind + "`.");
         }
         if (kind.equals("files")) {
             return new Source.FilePattern(source.get("files").text(), CsvInput.read(source.findOrEmpty("csv")));
@@ -145,12 +145,6 @@ final class JobReader {
                                     : "job " + name + " is not among these tables.");
         }
         return table;
-    }
-
-    private static void refuse(Setting section, String key, String why) {
-        if (section.find(key).isPresent()) {
-            throw section.get(key).wrong(why);
-        }
     }
 
     private UserSql computed(Setting sql, Source source) {
@@ -180,12 +174,11 @@ final class JobReader {
                 throw window.wrong("files have windows only in a load with `mode: replace-window`.");
             }
             for (String key : List.of("from", "to", "freeze-before", "undated")) {
-                refuse(window, key, "a file's own rows decide which windows it replaces.");
+                window.refuse(key, "a file's own rows decide which windows it replaces.");
             }
         }
         if (replacesWindows) {
-            refuse(
-                    window,
+            window.refuse(
                     "lookup",
                     "replace-window needs a date that the target has. Use `mode: merge`, or join the date in a query.");
         }
@@ -233,10 +226,8 @@ final class JobReader {
                     table.orElse(
                             new TableName(null, name.replaceAll("[-.]", "_").toUpperCase(Locale.ROOT) + "_ERR")));
         } else {
-            refuse(
-                    errors,
-                    "connection",
-                    "a load's error table is beside its target, so that statuses commit with the data.");
+            errors.refuse(
+                    "connection", "a load's error table is beside its target, so that statuses commit with the data.");
             TableName named = table.orElse(new TableName(null, load.table().name() + "_ERR"));
             location = new TableLocation(
                     load.connection(), named.schema() == null ? load.table().sibling(named.name()) : named);

@@ -157,6 +157,7 @@ final class OutputReader {
                     project.connection(setting.get("connection")),
                     setting.get("table").parsed(TableName::parse));
         }
+        setting.refuse("connection", "this goes with `table`, not with `columns`.");
         List<String> names = setting.texts("columns");
         if (names.isEmpty() || Set.copyOf(names).size() < names.size()) {
             throw setting.get("columns").wrong("list the consumer's columns, each once.");

@@ -72,13 +72,18 @@ final class RuleReader {
                         .map(Setting::text)
                         .orElse(String.join("_", columns) + (columns.isEmpty() ? "" : "_") + test);
                 var rule = new Rule(name, columns, test(entry, test, project), action, severity);
-                if (action != Rule.Action.IGNORE
-                        && (!test.equals("not-null") || entry.get(test).flag())) {
+                if (action != Rule.Action.IGNORE && !isSwitchedOff(entry, test)) {
                     rules.add(rule);
                 }
             }
         }
         return rules;
+    }
+
+    private static boolean isSwitchedOff(Setting entry, String test) {
+        return (test.equals("not-null")
+                        || (test.equals("unique") && entry.get(test).isBareLiteral()))
+                && !entry.get(test).flag();
     }
 
     private static List<String> columns(Setting entry, String test) {
@@ -91,9 +96,7 @@ final class RuleReader {
                     .toList();
         }
         if (test.equals("unique")) {
-            return entry.get(test).isBareLiteral() && entry.get(test).flag()
-                    ? List.of(entry.get("column").text())
-                    : some(entry.get(test));
+            return entry.get(test).isBareLiteral() ? List.of(entry.get("column").text()) : some(entry.get(test));
         }
         return List.of();
     }

@@ -154,6 +154,13 @@ final class Setting {
         });
     }
 
+    /** For a key that would have no effect here. */
+    void refuse(String key, String why) {
+        if (find(key).isPresent()) {
+            throw get(key).wrong(why);
+        }
+    }
+
     /** Which one of several keys is given, where there must be exactly one. */
     String oneOf(String... keys) {
         List<String> given =

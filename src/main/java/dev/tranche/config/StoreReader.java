@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one entry of {@code stores}. */
@@ -66,6 +67,8 @@ final class StoreReader {
         StoreConfig.Keys keys = null;
         if (setting.oneOf("access-key", "credentials").equals("credentials")) {
             setting.get("credentials").choice();
+            Stream.of("secret-key", "session-token")
+                    .forEach(key -> setting.refuse(key, "this goes with `access-key`, not with `credentials`."));
         } else {
             keys = new StoreConfig.Keys(
                     key(setting.get("access-key")),

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.Job;
 import dev.tranche.config.Source;
-import dev.tranche.config.TableName;
 import dev.tranche.plan.Input;
 import dev.tranche.plan.WindowCalendar;
 import dev.tranche.problem.DataRefusedException;
@@ -36,7 +35,7 @@ public final class TableSource {
     private static final double SCAN_SHARE = 0.1;
 
     private static final double INDEX_SEARCH_COST = 25;
-private static final double SMALL_COST = 500;
+    private static final double SMALL_COST = 500;
 
     private final List<Session> sessions = new CopyOnWriteArrayList<>();
     private final Dialect dialect;
@@ -221,32 +220,47 @@ private static final double SMALL_COST = 500;
     public void read(
             List<Input.Read> reads, List<Sql> conditions, long mostRowBytes, int threads, Consumer<Batch> consumer) {
         Sql whole = select(reads, conditions);
-        Optional<Insight.Estimate> estimate = threads == 1 ? Optional.empty() : dialect.insight().map(insight -> ask("plan the reading", session -> insight.estimate(session, whole)));
-// A small table is read sooner than another connection is opened.
-boolean small = dating == null && estimate.filter(known -> known.wholeTable() && known.cost() < SMALL_COST).isPresent();
-if (threads == 1 || small) {
-Function<Session, Sql> reading = reading(reads, whole, mostRowBytes, () -> {}, consumer);
-if (small) {
-pool.ask(reading);
-} else {
-pool.read(reading);
-}
-return;
-}
-List<Sql> stretches = estimate.filter(Insight.Estimate::wholeTable).isPresent() ? stretches() : List.of();
-Stream<Sql> selects = stretches.size() < 2 ? Stream.of(whole) : stretches.stream().map(stretch -> select(reads, Stream.concat(conditions.stream(), Stream.of(stretch)).toList()));
-OrderedReads.run(
-                selects.<OrderedReads.Read>map(
-                                select -> (connected, sink) -> pool.read(reading(reads, select, mostRowBytes, connected, sink)))
+        Optional<Insight.Estimate> estimate = threads == 1
+                ? Optional.empty()
+                : dialect.insight()
+                        .map(insight -> ask("plan the reading", session -> insight.estimate(session, whole)));
+        // A small table is read sooner than another connection is opened.
+        boolean small = dating == null
+                && estimate.filter(known -> known.wholeTable() && known.cost() < SMALL_COST)
+                        .isPresent();
+        if (threads == 1 || small) {
+            Function<Session, Sql> reading = reading(reads, whole, mostRowBytes, () -> {}, consumer);
+            if (small) {
+                pool.ask(reading);
+            } else {
+                pool.read(reading);
+            }
+            return;
+        }
+        List<Sql> stretches = estimate.filter(Insight.Estimate::wholeTable).isPresent() ? stretches() : List.of();
+        Stream<Sql> selects = stretches.size() < 2
+                ? Stream.of(whole)
+                : stretches.stream()
+                        .map(stretch -> select(
+                                reads,
+                                Stream.concat(conditions.stream(), Stream.of(stretch))
+                                        .toList()));
+        OrderedReads.run(
+                selects.<OrderedReads.Read>map(select ->
+                                (connected, sink) -> pool.read(reading(reads, select, mostRowBytes, connected, sink)))
                         .toList(),
                 threads,
                 consumer);
     }
 
     private List<Sql> stretches() {
-return query.table().filter(table -> allColumns == ownColumns && connections > 1)
-.map(table -> ask("plan the reading", session -> dialect.insight().orElseThrow().stretches(session, table))).orElse(List.of());
-}
+        return query.table()
+                .filter(table -> allColumns == ownColumns && connections > 1)
+                .map(table -> ask(
+                        "plan the reading",
+                        session -> dialect.insight().orElseThrow().stretches(session, table)))
+                .orElse(List.of());
+    }
 
     private Function<Session, Sql> reading(
             List<Input.Read> reads, Sql select, long mostRowBytes, Runnable connected, Consumer<Batch> consumer) {
@@ -254,14 +268,16 @@ return query.table().filter(table -> allColumns == ownColumns && connections > 1
         List<Column> columns = reads.isEmpty()
                 ? List.of(new Column("", ColumnType.TEXT))
                 : reads.stream().map(Input.Read::column).toList();
-        return session -> { connected.run();
+        return session -> {
+            connected.run();
             try (BatchReader reader =
                     session.call("read rows", () -> dialect.read(session, select, columns, mostRowBytes))) {
                 for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
                     consumer.accept(batch);
                 }
             }
-            return select; };
+            return select;
+        };
     }
 
     private <T> T ask(String action, Question<T> question) {

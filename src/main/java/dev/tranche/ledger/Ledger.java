@@ -122,9 +122,9 @@ public final class Ledger implements AutoCloseable {
             database.update(
                     "INSERT INTO tranche_window_states (job, name, state, rows_written, rows_rejected, run) VALUES (?, ?, ?, ?, ?, ?)"
                             // After a failure the window still has the rows that it had.
-+ " ON CONFLICT (job, name) DO UPDATE SET state = excluded.state,"
-+ " rows_written = CASE excluded.state WHEN 'failed' THEN tranche_window_states.rows_written ELSE excluded.rows_written END,"
-+ " rows_rejected = excluded.rows_rejected, run = excluded.run",
+                            + " ON CONFLICT (job, name) DO UPDATE SET state = excluded.state,"
+                            + " rows_written = CASE excluded.state WHEN 'failed' THEN tranche_window_states.rows_written ELSE excluded.rows_written END,"
+                            + " rows_rejected = excluded.rows_rejected, run = excluded.run",
                     job,
                     result.window(),
                     result.state().toString(),

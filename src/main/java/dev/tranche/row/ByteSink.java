@@ -8,7 +8,7 @@ import java.util.Arrays;
 public final class ByteSink {
     private static final int SHORT = 2 * Long.BYTES;
 
-private byte[] bytes;
+    private byte[] bytes;
     private int size;
 
     public ByteSink(int capacity) {
@@ -45,13 +45,13 @@ private byte[] bytes;
 
     public void put(byte[] source, int start, int length) {
         int at = extend(length);
-// Most values are short, and for those a call to arraycopy costs more than the copying.
-if (length <= SHORT && start + SHORT <= source.length && at + SHORT <= bytes.length) {
-Words.putLong(bytes, at, Words.longAt(source, start));
-Words.putLong(bytes, at + Long.BYTES, Words.longAt(source, start + Long.BYTES));
-} else {
-System.arraycopy(source, start, bytes, at, length);
-}
+        // Most values are short, and for those a call to arraycopy costs more than the copying.
+        if (length <= SHORT && start + SHORT <= source.length && at + SHORT <= bytes.length) {
+            Words.putLong(bytes, at, Words.longAt(source, start));
+            Words.putLong(bytes, at + Long.BYTES, Words.longAt(source, start + Long.BYTES));
+        } else {
+            System.arraycopy(source, start, bytes, at, length);
+        }
     }
 
     public void put(byte[] source) {

@@ -1,12 +1,14 @@
 package dev.tranche.row;
 
 import java.util.stream.LongStream;
+
 /**
  * Writes decimal digits straight into bytes, eight at a time, where a {@code String} for each value would double an
  * export's time. The {@code put} methods return where the digits end, and may scribble on the eight bytes after that.
  */
 public final class Digits {
-    private static final long[] POWERS_OF_TEN = LongStream.iterate(1, power -> power * 10).limit(19).toArray();
+    private static final long[] POWERS_OF_TEN =
+            LongStream.iterate(1, power -> power * 10).limit(19).toArray();
     private static final long EIGHT_DIGITS = 100_000_000;
     private static final long ZEROS = 0x3030_3030_3030_3030L;
 
@@ -26,11 +28,11 @@ public final class Digits {
 
     /** Eight characters, the first in the lowest byte. Each step divides every lane at once, by multiplying. */
     static long eight(int value) {
-        long halves = value / 10_000 | (long) (value % 10_000) << 32;
-        long hundreds = (halves * 10_486 >>> 20) & 0x7F_0000_007FL;
-        long pairs = hundreds | (halves - 100 * hundreds) << 16;
-        long tens = (pairs * 103 >>> 10) & 0x000F_000F_000F_000FL;
-        return tens | (pairs - 10 * tens) << 8 | ZEROS;
+        long halves = (value / 10_000) | ((long) (value % 10_000) << 32);
+        long hundreds = ((halves * 10_486) >>> 20) & 0x7F_0000_007FL;
+        long pairs = hundreds | ((halves - 100 * hundreds) << 16);
+        long tens = ((pairs * 103) >>> 10) & 0x000F_000F_000F_000FL;
+        return tens | ((pairs - 10 * tens) << 8) | ZEROS;
     }
 
     static int putDecimal(long unscaled, int scale, byte[] out, int start) {

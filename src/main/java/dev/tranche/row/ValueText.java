@@ -1,10 +1,11 @@
 package dev.tranche.row;
 
-import java.time.temporal.ChronoField;
-import java.time.LocalDate;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.io.NumberOutput;
+import java.time.LocalDate;
+import java.time.temporal.ChronoField;
+import org.jspecify.annotations.Nullable;
 
 /** The one spelling of each value, used in CSV files, error tables and text columns. */
 public final class ValueText {
@@ -56,7 +57,9 @@ public final class ValueText {
         if (kind == ColumnType.Kind.INTEGER || kind == ColumnType.Kind.DECIMAL) {
             return Digits.putDecimal(value, type.scale(), out, at);
         }
-        return kind == ColumnType.Kind.DATE ? putEra(value, out, putDay(value, out, at)) : putOther(type, value, out, at);
+        return kind == ColumnType.Kind.DATE
+                ? putEra(value, out, putDay(value, out, at))
+                : putOther(type, value, out, at);
     }
 
     private static int putOther(ColumnType type, long value, byte[] out, int at) {
@@ -114,7 +117,10 @@ public final class ValueText {
             number %= 100_000_000;
         }
         long digits = Digits.eight((int) number);
-        Words.putLong(out, at, (digits & 0xFFFF_FFFFL) | (long) '-' << 32 | (digits & 0xFFFF_0000_0000L) << 8 | (long) '-' << 56);
+        Words.putLong(
+                out,
+                at,
+                (digits & 0xFFFF_FFFFL) | (long) '-' << 32 | (digits & 0xFFFF_0000_0000L) << 8 | (long) '-' << 56);
         Words.putLong(out, at + 8, digits >>> 48);
         return at + 10;
     }

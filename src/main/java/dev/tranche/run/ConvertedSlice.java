@@ -1,27 +1,28 @@
 package dev.tranche.run;
 
-import java.util.ArrayList;
-import dev.tranche.row.Batch;
-import dev.tranche.row.Column;
 import dev.tranche.config.ColumnConfig;
 import dev.tranche.plan.ColumnContract;
-import dev.tranche.row.ColumnType;
-import java.util.function.Consumer;
-import dev.tranche.problem.DataRefusedException;
 import dev.tranche.plan.Input;
-import dev.tranche.store.Layout;
-import java.util.List;
-import dev.tranche.store.Manifest;
 import dev.tranche.plan.Mapping;
-import dev.tranche.row.Names;
-import java.util.Objects;
-import java.util.Optional;
+import dev.tranche.plan.Target;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.problem.Suggestions;
 import dev.tranche.quality.RowChecker;
 import dev.tranche.quality.SourceRows;
-import java.util.stream.Stream;
-import dev.tranche.problem.Suggestions;
-import dev.tranche.plan.Target;
+import dev.tranche.row.Batch;
+import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.Names;
 import dev.tranche.row.Window;
+import dev.tranche.store.Layout;
+import dev.tranche.store.Manifest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
 /**
  * A frozen window in a rebuild. The source may have been purged of its rows, so they come from its retired files.
  *
@@ -34,16 +35,21 @@ record ConvertedSlice(Run run, ExportFolder folder, Window window, Layout old, R
         var tasks = new ArrayList<ExportPlan.Task>();
         for (Manifest.Salvage salvage : manifest.converting()) {
             if (!Objects.equals(salvage.layout().window(), manifest.layout().window())) {
-                throw new DataRefusedException(folder.output().output() + " has frozen windows (" + Suggestions.some(salvage.objects().keySet())
+                throw new DataRefusedException(folder.output().output() + " has frozen windows ("
+                        + Suggestions.some(salvage.objects().keySet())
                         + "), which cannot be cut anew. Export the new windows to another folder, or remove `freeze-before` if the"
                         + " source still has their rows.");
             }
             var checker = new RowChecker(
-                    List.of(new RowChecker.Destination(mappings(run, folder.output(), salvage.layout()), folder.output().format())),
+                    List.of(new RowChecker.Destination(
+                            mappings(run, folder.output(), salvage.layout()),
+                            folder.output().format())),
                     run.job().zone(),
                     unused -> List.of());
             for (String name : salvage.objects().keySet()) {
-                tasks.add(new ExportPlan.Task(new ConvertedSlice(run, folder, Window.named(name), salvage.layout(), checker), List.of(folder)));
+                tasks.add(new ExportPlan.Task(
+                        new ConvertedSlice(run, folder, Window.named(name), salvage.layout(), checker),
+                        List.of(folder)));
             }
         }
         return tasks;
@@ -64,19 +70,29 @@ record ConvertedSlice(Run run, ExportFolder folder, Window window, Layout old, R
             if (origin.isEmpty()) {
                 lacking.add(name);
             }
-            columns.add(new ColumnConfig(name, origin.orElse(new ColumnConfig.Constant(null, ColumnType.TEXT)), config.type(), config.rounding(), false));
+            columns.add(new ColumnConfig(
+                    name,
+                    origin.orElse(new ColumnConfig.Constant(null, ColumnType.TEXT)),
+                    config.type(),
+                    config.rounding(),
+                    false));
         }
         var contract = new ColumnContract(had, List.of(), columns, List.of());
         List<Mapping> mappings = contract.fit(
-                output.mappings().stream().map(Mapping::target).map(Target::of).toList(), "the new layout, for the frozen windows of " + output.output());
+                output.mappings().stream().map(Mapping::target).map(Target::of).toList(),
+                "the new layout, for the frozen windows of " + output.output());
         List<String> dropped = contract.leftOut(mappings);
         if (!lacking.isEmpty() && !dropped.isEmpty()) {
-            throw new DataRefusedException("The frozen windows of " + output.output() + " have " + Suggestions.some(dropped) + " and lack "
-                    + Suggestions.some(lacking) + ". If that is a renaming, they would lose its values. Export the new layout to another"
-                    + " folder; or if it is none, drop and add the columns in two rebuilds.");
+            throw new DataRefusedException(
+                    "The frozen windows of " + output.output() + " have " + Suggestions.some(dropped) + " and lack "
+                            + Suggestions.some(lacking)
+                            + ". If that is a renaming, they would lose its values. Export the new layout to another"
+                            + " folder; or if it is none, drop and add the columns in two rebuilds.");
         }
         if (!lacking.isEmpty()) {
-            run.progress().warn(output.output() + ": the frozen windows have no values for " + Suggestions.some(lacking) + ", which are NULL there.");
+            run.progress()
+                    .warn(output.output() + ": the frozen windows have no values for " + Suggestions.some(lacking)
+                            + ", which are NULL there.");
         }
         return mappings;
     }
@@ -91,8 +107,18 @@ record ConvertedSlice(Run run, ExportFolder folder, Window window, Layout old, R
     public void read(List<Input.Read> reads, long mostRowBytes, Consumer<SourceRows> consumer) {
         run.confirmMayWrite();
         for (String key : folder.publication().retiredObjectsOf(window)) {
-            PublishedRows.read(folder.output().target().folder().store(), old, key, run.spool().folder(), batch -> consumer.accept(SourceRows.ofWindow(
-                    new Batch(reads.stream().map(read -> batch.column(read.position())).toList(), batch.size()), name())));
+            PublishedRows.read(
+                    folder.output().target().folder().store(),
+                    old,
+                    key,
+                    run.spool().folder(),
+                    batch -> consumer.accept(SourceRows.ofWindow(
+                            new Batch(
+                                    reads.stream()
+                                            .map(read -> batch.column(read.position()))
+                                            .toList(),
+                                    batch.size()),
+                            name())));
         }
     }
 }

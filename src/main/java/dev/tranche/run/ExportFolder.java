@@ -21,7 +21,8 @@ public record ExportFolder(ExportOutput output, Succession succession, Publicati
                     var permissions = new Succession.Permissions(
                             run.request().has(RunRequest.Flag.ADOPT),
                             run.request().has(RunRequest.Flag.REBUILD) && (layoutChanged.test(output) || !anyChanged),
-                            output.takesNewColumns(), run.bounds()::freezes);
+                            output.takesNewColumns(),
+                            run.bounds()::freezes);
                     PublishedFolder found = output.target().folder();
                     Succession succession =
                             Succession.plan(found, run.job().name(), output.layout(run.job()), permissions);

@@ -1,6 +1,5 @@
 package dev.tranche.run;
 
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.Job;
@@ -10,6 +9,7 @@ import dev.tranche.plan.ColumnContract;
 import dev.tranche.quality.RowChecker;
 import dev.tranche.row.Period;
 import dev.tranche.row.Window;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.camel.CamelContext;
@@ -64,8 +64,10 @@ public record ExportPlan(
         var windows = new SourceWindows(run, source, versions, run.job().parallel());
         var choice = new WindowChoice(run, windows, folders);
         var tasks = new ArrayList<Task>();
-windows.slices(choice.chosen().keySet(), checker).forEach(slice -> tasks.add(new Task(slice, requireNonNull(choice.chosen().get(slice.window())))));
-folders.forEach(folder -> tasks.addAll(ConvertedSlice.plan(run, folder)));
+        windows.slices(choice.chosen().keySet(), checker)
+                .forEach(slice ->
+                        tasks.add(new Task(slice, requireNonNull(choice.chosen().get(slice.window())))));
+        folders.forEach(folder -> tasks.addAll(ConvertedSlice.plan(run, folder)));
         return new ExportPlan(
                 connections,
                 folders,

@@ -23,10 +23,10 @@ final class Spool {
     }
 
     Path folder() {
-return folder;
-}
+        return folder;
+    }
 
-Path newFile() {
+    Path newFile() {
         return folder.resolve(files.incrementAndGet() + ".spool");
     }
 

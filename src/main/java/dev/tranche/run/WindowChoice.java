@@ -2,8 +2,6 @@ package dev.tranche.run;
 
 import dev.tranche.config.WindowConfig;
 import dev.tranche.plan.WindowCalendar;
-import dev.tranche.problem.DataRefusedException;
-import dev.tranche.problem.Suggestions;
 import dev.tranche.row.Period;
 import dev.tranche.row.Window;
 import dev.tranche.store.Layout;
@@ -71,9 +69,10 @@ final class WindowChoice {
         folder.succession().rebuilt().ifPresent(old -> wanted.addAll(successorsOf(old, folder)));
         var windows = new ArrayList<Window>();
         for (Window window : wanted) {
-if (manifest.converting().stream().anyMatch(salvage -> salvage.objects().containsKey(window.name()))) {
-windows.add(window);
-} else if (isFinal(window, folder)) {
+            if (manifest.converting().stream()
+                    .anyMatch(salvage -> salvage.objects().containsKey(window.name()))) {
+                windows.add(window);
+            } else if (isFinal(window, folder)) {
                 frozen.add(window);
             } else {
                 windows.add(window);
@@ -107,7 +106,7 @@ windows.add(window);
                 .distinct()
                 .map(Window::named)
                 .toList();
-        
+
         Optional<WindowCalendar> calendar = source.source().calendar();
         Layout.Windows before = old.layout().window();
         Layout.Windows now = folder.succession().start().layout().window();

@@ -1,6 +1,5 @@
 package dev.tranche.run;
 
-import java.util.Optional;
 import dev.tranche.database.Fingerprint;
 import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowResult;
@@ -12,6 +11,7 @@ import dev.tranche.store.Publication;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -61,9 +61,7 @@ public final class WindowExport {
             fingerprint = Fingerprint.NONE;
             // Row versions ride along as a last column, which costs the source less than a second pass.
             slice.read(
-                    Stream.concat(
-                                    slice.checker().reads().stream(),
-                                    changes().map(ChangeCheck::versions).stream())
+                    Stream.concat(slice.checker().reads().stream(), changes().map(ChangeCheck::versions).stream())
                             .toList(),
                     export.memory().mostRowBytes(),
                     rows -> write(rows, account));
@@ -99,16 +97,19 @@ public final class WindowExport {
         RowChecker.Checked checked = slice.checker().check(rows);
         account.log(checked.rejects());
         account.log(new TreeMap<>(checked.reported()).values());
-        writers.forEach((folder, writer) ->
-                writer.write(checked.outputs().get(slice instanceof ConvertedSlice ? 0 : export.plan().folders().indexOf(folder))));
+        writers.forEach((folder, writer) -> writer.write(checked.outputs()
+                .get(
+                        slice instanceof ConvertedSlice
+                                ? 0
+                                : export.plan().folders().indexOf(folder))));
         account.wrote(checked.outputs().get(0).size());
     }
 
     private Optional<ChangeCheck> changes() {
-return export.plan().changes().filter(check -> slice instanceof TableSlice);
-}
+        return export.plan().changes().filter(check -> slice instanceof TableSlice);
+    }
 
-boolean hasRows() {
+    boolean hasRows() {
         return counts.read() > 0;
     }
 

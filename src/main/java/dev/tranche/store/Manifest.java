@@ -36,11 +36,12 @@ public record Manifest(
         Layout layout,
         NavigableMap<String, Entry> windows,
         NavigableSet<String> pending,
-        NavigableSet<String> retiring, List<Salvage> converting) {
+        NavigableSet<String> retiring,
+        List<Salvage> converting) {
     public static final int VERSION = 1;
 
-/** By window, the keys of the files that hold its rows in an earlier layout. */
-public record Salvage(Layout layout, NavigableMap<String, List<String>> objects) {}
+    /** By window, the keys of the files that hold its rows in an earlier layout. */
+    public record Salvage(Layout layout, NavigableMap<String, List<String>> objects) {}
 
     /** {@code fingerprint} is there where the source can tell, without being read, that the window is unchanged. */
     public record Entry(
@@ -100,10 +101,10 @@ public record Salvage(Layout layout, NavigableMap<String, List<String>> objects)
         }
         Stream.concat(windows.keySet().stream(), pending.stream()).forEach(Window::named);
         retiring.forEach(Objects::requireNonNull);
-converting.forEach(salvage -> {
-requireNonNull(salvage.layout().columns());
-salvage.objects().keySet().forEach(Window::named);
-});
+        converting.forEach(salvage -> {
+            requireNonNull(salvage.layout().columns());
+            salvage.objects().keySet().forEach(Window::named);
+        });
         windows.values().stream()
                 .flatMap(entry -> entry.files().stream())
                 .flatMap(file -> Stream.of(file.object(), file.etag(), file.sha256()))

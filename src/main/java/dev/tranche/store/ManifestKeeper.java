@@ -1,12 +1,12 @@
 package dev.tranche.store;
 
-import java.util.function.UnaryOperator;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * Keeps a folder's stored manifest true while a run uploads: a window is pending there before its objects change.
@@ -70,8 +70,8 @@ final class ManifestKeeper {
                 ? manifest.windows().remove(window)
                 : manifest.windows().put(window, entry);
         manifest.converting().forEach(salvage -> salvage.objects().remove(window));
-manifest.converting().removeIf(salvage -> salvage.objects().isEmpty());
-boolean changed = entry.files().isEmpty() ? before != null : !entry.equals(before);
+        manifest.converting().removeIf(salvage -> salvage.objects().isEmpty());
+        boolean changed = entry.files().isEmpty() ? before != null : !entry.equals(before);
         unsaved |= manifest.pending().remove(window) || changed;
         if (changed && System.nanoTime() - nextSave > 0) {
             save();
@@ -79,15 +79,20 @@ boolean changed = entry.files().isEmpty() ? before != null : !entry.equals(befor
     }
 
     synchronized void startRetiring(UnaryOperator<String> keyOfCopy) {
-manifest.converting().forEach(salvage -> salvage.objects().replaceAll((window, keys) -> keys.stream().map(keyOfCopy).toList()));
-save();
-}
+        manifest.converting()
+                .forEach(salvage -> salvage.objects()
+                        .replaceAll(
+                                (window, keys) -> keys.stream().map(keyOfCopy).toList()));
+        save();
+    }
 
-synchronized List<String> salvaged(String window) {
-return manifest.converting().stream().flatMap(salvage -> salvage.objects().getOrDefault(window, List.of()).stream()).toList();
-}
+    synchronized List<String> salvaged(String window) {
+        return manifest.converting().stream()
+                .flatMap(salvage -> salvage.objects().getOrDefault(window, List.of()).stream())
+                .toList();
+    }
 
-synchronized void finishRetiring() {
+    synchronized void finishRetiring() {
         manifest.retiring().clear();
         save();
     }

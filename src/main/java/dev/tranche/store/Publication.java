@@ -98,8 +98,8 @@ public final class Publication {
         found.store().clearUnfinished(found.folder());
         if (!succession.start().retiring().isEmpty()) {
             // Copied first, so that the manifest never points to a copy that is not there.
-leaving.forEach(retired::keep);
-manifest.startRetiring(retired::keyOfCopy);
+            leaving.forEach(retired::keep);
+            manifest.startRetiring(retired::keyOfCopy);
             leaving.forEach(object -> found.store().delete(object.key()));
             manifest.finishRetiring();
             if (!leaving.isEmpty()) {
@@ -111,12 +111,12 @@ manifest.startRetiring(retired::keyOfCopy);
     }
 
     /** Where a frozen window's rows are during a rebuild. */
-public List<String> retiredObjectsOf(Window window) {
-prepare();
-return manifest.salvaged(window.name());
-}
+    public List<String> retiredObjectsOf(Window window) {
+        prepare();
+        return manifest.salvaged(window.name());
+    }
 
-/** With no files, the window is emptied. */
+    /** With no files, the window is emptied. */
     public Replacement replace(Window window, List<SpoolFile> files, boolean inParts, boolean evenIfUnchanged) {
         return new Replacement(window, files, inParts, evenIfUnchanged);
     }

@@ -27,11 +27,11 @@ final class RetiredFiles {
     }
 
     /** A key that is already a copy's stays as it is. */
-String keyOfCopy(String key) {
-return key.startsWith(folder + "/") ? destination() + key.substring(folder.length()) : key;
-}
+    String keyOfCopy(String key) {
+        return key.startsWith(folder + "/") ? destination() + key.substring(folder.length()) : key;
+    }
 
-/** A new ledger counts its runs from 1 again, and must not overwrite what an earlier one kept. */
+    /** A new ledger counts its runs from 1 again, and must not overwrite what an earlier one kept. */
     synchronized String destination() {
         String first = "_tranche/" + folder + "/retired/" + run;
         for (int n = 1; destination == null; n++) {

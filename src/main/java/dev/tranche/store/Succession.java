@@ -1,15 +1,15 @@
 package dev.tranche.store;
 
-import java.util.function.Predicate;
-import dev.tranche.row.Window;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.Suggestions;
+import dev.tranche.row.Window;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -40,7 +40,14 @@ public record Succession(Manifest start, Optional<Manifest> rebuilt, List<String
         if (own.isEmpty() || may.rebuild()) {
             return new Succession(
                     new Manifest(
-                            Manifest.VERSION, job, layout, new TreeMap<>(), new TreeSet<>(), keys(found.objects()), own.map(old -> salvage(old, found, may)).orElseGet(ArrayList::new)), own,
+                            Manifest.VERSION,
+                            job,
+                            layout,
+                            new TreeMap<>(),
+                            new TreeSet<>(),
+                            keys(found.objects()),
+                            own.map(old -> salvage(old, found, may)).orElseGet(ArrayList::new)),
+                    own,
                     warnings);
         }
         Manifest old = own.get();
@@ -62,27 +69,31 @@ public record Succession(Manifest start, Optional<Manifest> rebuilt, List<String
                         job,
                         layout,
                         new TreeMap<>(old.windows()),
-                        new TreeSet<>(old.pending()), strays, new ArrayList<>(old.converting())),
+                        new TreeSet<>(old.pending()),
+                        strays,
+                        new ArrayList<>(old.converting())),
                 Optional.empty(),
                 warnings);
     }
 
     private static List<Manifest.Salvage> salvage(Manifest old, PublishedFolder found, Permissions may) {
-var names = new ObjectNames(found.folder(), old.layout());
-var frozen = new TreeMap<String, List<String>>();
-for (StoredObject object : found.objects()) {
-names.windowOf(object.key())
-.filter(window -> old.windows().containsKey(window) && may.isFrozen().test(Window.named(window)))
-.ifPresent(window -> frozen.computeIfAbsent(window, unused -> new ArrayList<>()).add(object.key()));
-}
-var salvage = new ArrayList<>(old.converting());
-if (!frozen.isEmpty()) {
-salvage.add(new Manifest.Salvage(old.layout(), frozen));
-}
-return salvage;
-}
+        var names = new ObjectNames(found.folder(), old.layout());
+        var frozen = new TreeMap<String, List<String>>();
+        for (StoredObject object : found.objects()) {
+            names.windowOf(object.key())
+                    .filter(window ->
+                            old.windows().containsKey(window) && may.isFrozen().test(Window.named(window)))
+                    .ifPresent(window -> frozen.computeIfAbsent(window, unused -> new ArrayList<>())
+                            .add(object.key()));
+        }
+        var salvage = new ArrayList<>(old.converting());
+        if (!frozen.isEmpty()) {
+            salvage.add(new Manifest.Salvage(old.layout(), frozen));
+        }
+        return salvage;
+    }
 
-private static NavigableSet<String> keys(List<StoredObject> objects) {
+    private static NavigableSet<String> keys(List<StoredObject> objects) {
         return objects.stream().map(StoredObject::key).collect(Collectors.toCollection(TreeSet::new));
     }
 }

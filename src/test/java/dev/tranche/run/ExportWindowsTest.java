@@ -112,24 +112,33 @@ class ExportWindowsTest extends PostgresProjectTest {
     }
 
     @Test
-void aRebuildWritesFrozenWindowsFromTheirRetiredFiles() {
-db.execute("CREATE TABLE t (k numeric(4,1), s text, d date); INSERT INTO t VALUES (1.5, '', '2025-01-01'), (2, NULL, '2025-01-02')");
-String frozen = "window: {column: d, every: day, freeze-before: 2025-01-02}";
-String reordered = TO_BOTH.replace("format:", "consumer: {columns: [s, key, added]}, format:");
-project.job(TABLE_T, TO_BOTH, frozen, "ignore: [d]").run().succeeded();
-db.execute("DELETE FROM t WHERE k < 2; ALTER TABLE t ADD added int DEFAULT 7");
+    void aRebuildWritesFrozenWindowsFromTheirRetiredFiles() {
+        db.execute(
+                "CREATE TABLE t (k numeric(4,1), s text, d date); INSERT INTO t VALUES (1.5, '', '2025-01-01'), (2, NULL, '2025-01-02')");
+        String frozen = "window: {column: d, every: day, freeze-before: 2025-01-02}";
+        String reordered = TO_BOTH.replace("format:", "consumer: {columns: [s, key, added]}, format:");
+        project.job(TABLE_T, TO_BOTH, frozen, "ignore: [d]").run().succeeded();
+        db.execute("DELETE FROM t WHERE k < 2; ALTER TABLE t ADD added int DEFAULT 7");
 
-project.job(TABLE_T, reordered.replace("key, ", ""), frozen).run("--rebuild").failed(3, "have k and lack added");
-project.job(TABLE_T, TO_BOTH, frozen.replace("day", "month")).run("--rebuild").failed(3, "cannot be cut anew");
-project.job(TABLE_T, reordered, frozen, "columns: {key: {from: k, type: integer}}").run("--rebuild").failed(3, "without rounding");
-project.job(TABLE_T, reordered, frozen, "columns: {key: {from: k, type: integer, round: down}}").run().succeeded();
+        project.job(TABLE_T, reordered.replace("key, ", ""), frozen)
+                .run("--rebuild")
+                .failed(3, "have k and lack added");
+        project.job(TABLE_T, TO_BOTH, frozen.replace("day", "month"))
+                .run("--rebuild")
+                .failed(3, "cannot be cut anew");
+        project.job(TABLE_T, reordered, frozen, "columns: {key: {from: k, type: integer}}")
+                .run("--rebuild")
+                .failed(3, "without rounding");
+        project.job(TABLE_T, reordered, frozen, "columns: {key: {from: k, type: integer, round: down}}")
+                .run()
+                .succeeded();
 
-assertThat(project.csvRows("lake/out")).containsExactly("\"\",1,", ",2,7");
-assertThat(parquet("FROM pq ORDER BY key")).containsExactly("|1|NULL", "NULL|2|7");
-assertThat(project.run().succeeded().windows()).containsExactly(0L, 2L, 0L, 0L);
-}
+        assertThat(project.csvRows("lake/out")).containsExactly("\"\",1,", ",2,7");
+        assertThat(parquet("FROM pq ORDER BY key")).containsExactly("|1|NULL", "NULL|2|7");
+        assertThat(project.run().succeeded().windows()).containsExactly(0L, 2L, 0L, 0L);
+    }
 
-@Test
+    @Test
     void aWindowPastTheLimitIsHeldBackWhileTheOthersArePublished() {
         db.execute("""
                 CREATE TABLE t AS SELECT date '2025-01-01' + n % 3 AS d, CASE WHEN n % 3 = 1 THEN 'NaN' ELSE 1.0 END AS v

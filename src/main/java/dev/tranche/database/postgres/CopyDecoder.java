@@ -44,15 +44,15 @@ final class CopyDecoder {
 
     /** Returns false for the trailer, which holds no row. */
     boolean decode(byte[] message) {
-try {
-return decodeRow(message);
-} catch (IndexOutOfBoundsException | NumberFormatException e) {
-throw malformed();
-}
-}
+        try {
+            return decodeRow(message);
+        } catch (IndexOutOfBoundsException | NumberFormatException e) {
+            throw malformed();
+        }
+    }
 
-private boolean decodeRow(byte[] message) {
-int at = 0;
+    private boolean decodeRow(byte[] message) {
+        int at = 0;
         if (!started) {
             started = true;
             at = FIXED_HEADER_BYTES + 4 + intAt(message, FIXED_HEADER_BYTES);
@@ -69,9 +69,10 @@ int at = 0;
             int length = intAt(message, at);
             at += 4;
             if (length < 0) {
-                vectors[i].addNull(); } else if (length > message.length - at) {
-throw malformed();
-} else {
+                vectors[i].addNull();
+            } else if (length > message.length - at) {
+                throw malformed();
+            } else {
                 add(kinds[i], vectors[i], message, at, length);
                 at += length;
             }

@@ -31,11 +31,15 @@ final class PostgresInsight implements Insight {
     public Optional<RowVersions> rowVersions(Session session, TableName table) throws SQLException {
         String name = session.quote(table);
         // An xid has no cast to a number, but its age does; subtracting a fixed xid's age takes the present out again.
-        Sql version = Sql.of("hashtidextended(" + name + ".ctid, ((age(" + name
-                + ".xmin)::int8 - (SELECT age('3'::xid))) & 4294967295) | (" + name + ".tableoid::int8 << 32))");
+        String version = "age(" + name + ".xmin) - (SELECT age('3'::xid)::int8)";
+        boolean partitioned = session.query(
+                        "SELECT relhassubclass FROM pg_class WHERE oid = ?::regclass", row -> row.getBoolean(1), name)
+                .get(0);
+        Sql hash = Sql.of("hashtidextended(" + name + ".ctid, " + version
+                + (partitioned ? " # (" + name + ".tableoid::int8 << 32))" : ")"));
         return session.query(Resources.text("postgres/basis.sql"), row -> row.getString(1), name).stream()
                 .findFirst()
-                .map(basis -> new RowVersions(version, basis));
+                .map(basis -> new RowVersions(hash, basis));
     }
 
     /** Before version 14 each stretch would cost a whole scan. */

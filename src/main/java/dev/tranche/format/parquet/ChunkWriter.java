@@ -1,9 +1,9 @@
 package dev.tranche.format.parquet;
 
-import dev.tranche.row.Words;
 import dev.tranche.format.parquet.PageEncoder.Page;
 import dev.tranche.row.ByteSink;
 import dev.tranche.row.ColumnVector;
+import dev.tranche.row.Words;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;

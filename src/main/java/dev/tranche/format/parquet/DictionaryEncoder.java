@@ -1,7 +1,7 @@
 package dev.tranche.format.parquet;
 
-import dev.tranche.row.Words;
 import dev.tranche.row.ByteSink;
+import dev.tranche.row.Words;
 import java.util.Arrays;
 
 /** The distinct values of a column chunk. It works on PLAIN bytes, so one hash table serves every type. */

@@ -1,9 +1,9 @@
 package dev.tranche.format.parquet;
 
-import dev.tranche.row.Words;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.tranche.problem.DataRefusedException;
+import dev.tranche.row.Words;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package dev.tranche.format.parquet;
 
-import dev.tranche.row.Words;
 import dev.tranche.row.ByteSink;
 import dev.tranche.row.ColumnVector;
+import dev.tranche.row.Words;
 
 /** Parquet's PLAIN encoding of the values that are not NULL. A boolean takes a byte here, until its page is packed. */
 final class PlainValues {

@@ -1,7 +1,7 @@
 package dev.tranche.format.parquet;
 
-import dev.tranche.row.Words;
 import dev.tranche.row.ByteSink;
+import dev.tranche.row.Words;
 import java.util.Arrays;
 
 /** Parquet's hybrid of repeated and bit-packed runs, which holds a page's NULL flags and dictionary ids. */

@@ -1,11 +1,10 @@
 package dev.tranche.format.parquet;
 
-import dev.tranche.row.Words;
-import dev.tranche.row.ByteSink;
 import dev.tranche.row.ColumnType;
 import dev.tranche.row.ColumnVector;
 import dev.tranche.row.Digits;
 import dev.tranche.row.ValueText;
+import dev.tranche.row.Words;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -118,13 +117,17 @@ final class TimeDecodings {
     private static final class NanoSpelling {
         private final ColumnType type;
 
-NanoSpelling(boolean zoned) {
-type = ColumnType.timestamp(NANO_DIGITS, zoned);
-}
+        NanoSpelling(boolean zoned) {
+            type = ColumnType.timestamp(NANO_DIGITS, zoned);
+        }
 
-void add(long wholeMicros, int nanos, ColumnVector target) {
-ValueText.appendTimestamp(Math.floorDiv(wholeMicros, ValueText.MICROS_PER_DAY), Math.floorMod(wholeMicros, ValueText.MICROS_PER_DAY) * 1000 + nanos, type, target.nextValue());
-target.endValue();
-}
+        void add(long wholeMicros, int nanos, ColumnVector target) {
+            ValueText.appendTimestamp(
+                    Math.floorDiv(wholeMicros, ValueText.MICROS_PER_DAY),
+                    Math.floorMod(wholeMicros, ValueText.MICROS_PER_DAY) * 1000 + nanos,
+                    type,
+                    target.nextValue());
+            target.endValue();
+        }
     }
 }

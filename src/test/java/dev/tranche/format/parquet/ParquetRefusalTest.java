@@ -1,6 +1,5 @@
 package dev.tranche.format.parquet;
 
-import dev.tranche.row.Words;
 import static dev.tranche.format.parquet.ParquetReaderTest.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +8,7 @@ import dev.tranche.config.Compression;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.row.ColumnType;
+import dev.tranche.row.Words;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
