@@ -3,6 +3,8 @@ package dev.tranche.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.ledger.WindowResult;
+import dev.tranche.problem.OperationFailedException;
+import dev.tranche.problem.TrancheException;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,9 @@ public final class Load {
     private List<WindowResult> sentToCommit = List.of();
     private boolean committed;
 
+    /** A commit was sent, and neither its reply nor its receipt has been seen. */
+    private boolean inDoubt;
+
     /** One message of the split. */
     public record Part(Load load, Slice slice) {}
 
@@ -33,9 +38,15 @@ public final class Load {
         if (attempt != null) {
             attempt.close();
         }
-        LoadAttempt next = new LoadAttempt(run, deadLetters);
-        attempt = next;
-        committed = !next.begin(token);
+        LoadAttempt next;
+        try {
+            next = new LoadAttempt(run, deadLetters);
+            attempt = next;
+            committed = !next.begin(token);
+        } catch (TrancheException e) {
+            throw inDoubt ? withDoubt(e) : e;
+        }
+        inDoubt = false;
         return committed
                 ? List.of()
                 : next.prepare(token).stream()
@@ -54,12 +65,23 @@ public final class Load {
             sentToCommit = current.results();
             if (changes) {
                 run.confirmMayWrite();
-                current.commit();
+                try {
+                    current.commit();
+                } catch (OperationFailedException e) {
+                    inDoubt = true;
+                    throw withDoubt(e);
+                }
             } else {
                 run.skipAfterStatements();
             }
             committed = true;
         }
+    }
+
+    private TrancheException withDoubt(TrancheException problem) {
+        return problem.reworded(
+                "It is not known whether the load was committed: it was if TRANCHE_LOADS has a row for run " + run.id()
+                        + " of this job. " + problem.getMessage());
     }
 
     private void end() {

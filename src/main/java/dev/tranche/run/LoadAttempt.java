@@ -260,10 +260,7 @@ final class LoadAttempt implements AutoCloseable {
     }
 
     void commit() {
-        transaction()
-                .run(
-                        "commit (if the reply was lost, TRANCHE_LOADS has a row for run " + run.id() + ")",
-                        () -> transaction().dialect().commit(transaction()));
+        transaction().run("commit", () -> transaction().dialect().commit(transaction()));
     }
 
     List<WindowResult> results() {

@@ -1,0 +1,49 @@
+package dev.tranche.trials;
+
+
+import dev.tranche.testing.Postgres;
+import dev.tranche.trials.Link.Action;
+import java.nio.file.Path;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Faults at the very request where they are hardest to get right. */
+class OutageTest {
+    @TempDir
+    Path folder;
+
+    private Site site;
+
+    private Workload open(Workload.Kind kind, boolean ledgerInDatabase) {
+        site = new Site(folder, Postgres.newDatabase(), 1, ledgerInDatabase);
+        Workload workload = kind.at.apply(site);
+        workload.change();
+        workload.finish();
+        workload.change();
+        return workload;
+    }
+
+    @AfterEach
+    void close() {
+        site.close();
+    }
+
+    private static Predicate<Tripwire.Request> saying(String words) {
+        return request -> request.start().contains(words);
+    }
+
+    private Tripwire loseReplyThenConnection(Predicate<Tripwire.Request> which) {
+        return site.arm(new Tripwire(which, 1, Action.LOSE_REPLY).then(Action.RESET, Integer.MAX_VALUE));
+    }
+
+    @Test
+    void aCommitWhoseOutcomeCannotBeLearnedIsNotCalledUndone() {
+        Workload load = open(Workload.Kind.FILE_LOAD, false);
+        loseReplyThenConnection(Tripwire.Request::isCommit);
+        load.run().failed(1, "not known whether the load was committed", "TRANCHE_LOADS has a row for run 2");
+        load.assertAsAfterOneCleanRun();
+        load.finish();
+    }
+}
