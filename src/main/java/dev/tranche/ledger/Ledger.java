@@ -80,7 +80,7 @@ public final class Ledger implements AutoCloseable {
     public void update(RunReport report) {
         RowCounts rows = report.rows();
         WindowCounts windows = report.windows();
-        database.update(
+        database.updateIdempotently(
                 "UPDATE tranche_runs SET (status, finished, exit_code, error, parameters, warnings, "
                         + ROW_COUNTS
                         + ", windows_written, windows_unchanged, windows_emptied, windows_failed)"
@@ -104,9 +104,9 @@ public final class Ledger implements AutoCloseable {
 
     public void record(String job, long run, WindowResult result) {
         RowCounts rows = result.rows();
-        database.update(
+        database.updateIdempotently(
                 "INSERT INTO tranche_windows (run, detail, name, state, error, " + ROW_COUNTS
-                        + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                        + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (run, detail) DO NOTHING",
                 run,
                 result.detail(),
                 result.window(),
@@ -119,7 +119,7 @@ public final class Ledger implements AutoCloseable {
         // A frozen window keeps the counts that it had.
         if (Window.find(result.window()).isPresent()
                 && (result.state() != WindowResult.State.UNCHANGED || rows.read() + rows.written() > 0)) {
-            database.update(
+            database.updateIdempotently(
                     "INSERT INTO tranche_window_states (job, name, state, rows_written, rows_rejected, run) VALUES (?, ?, ?, ?, ?, ?)"
                             // After a failure the window still has the rows that it had.
                             + " ON CONFLICT (job, name) DO UPDATE SET state = excluded.state,"

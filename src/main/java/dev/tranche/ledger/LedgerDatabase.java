@@ -118,6 +118,15 @@ final class LedgerDatabase implements AutoCloseable {
         return call("write the ledger", open -> open.update(sql, binds));
     }
 
+    /** For a statement that may be carried out twice, and so can be sent again when its connection breaks. */
+    void updateIdempotently(String sql, @Nullable Object... binds) {
+        try {
+            update(sql, binds);
+        } catch (OperationFailedException firstTry) {
+            update(sql, binds);
+        }
+    }
+
     <T> List<T> query(String sql, Session.RowMapper<T> mapper, Object... binds) {
         return call("read the ledger", open -> open.query(sql, mapper, binds));
     }

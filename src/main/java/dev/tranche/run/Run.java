@@ -7,6 +7,7 @@ import dev.tranche.ledger.RunReport;
 import dev.tranche.ledger.WindowResult;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.DataRefusedException;
+import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.TrancheException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -202,8 +203,13 @@ public final class Run implements AutoCloseable {
 
     void record(WindowResult result, RowCounts towardsTotal) {
         progress.count(result.state(), 1, towardsTotal);
-        if (id != null) {
-            workspace.ledger().record(request.job(), id, result);
+        try {
+            if (id != null) {
+                workspace.ledger().record(request.job(), id, result);
+            }
+        } catch (OperationFailedException e) {
+            // The window is done. Failing it would have it tried again, and counted twice.
+            progress.warn("The history of this run may lack some windows. " + e.getMessage());
         }
     }
 
@@ -245,7 +251,8 @@ public final class Run implements AutoCloseable {
                 workspace.ledger().update(report(problem));
             }
         } catch (TrancheException e) {
-            problem = problem.or(() -> Optional.of(e));
+            problem = problem.or(() -> Optional.of(
+                    e.reworded("The rows are in place, but the run could not be recorded. " + e.getMessage())));
         } finally {
             Optional.ofNullable(lock).ifPresent(JobLock::close);
         }

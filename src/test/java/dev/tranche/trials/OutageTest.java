@@ -1,5 +1,6 @@
 package dev.tranche.trials;
 
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.testing.Postgres;
 import dev.tranche.trials.Link.Action;
@@ -8,6 +9,8 @@ import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Faults at the very request where they are hardest to get right. */
 class OutageTest {
@@ -45,5 +48,24 @@ class OutageTest {
         load.run().failed(1, "not known whether the load was committed", "TRANCHE_LOADS has a row for run 2");
         load.assertAsAfterOneCleanRun();
         load.finish();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"EXPORT", "TABLE_LOAD"})
+    void aLostReplyFromTheLedgerChangesNoCount(Workload.Kind kind) {
+        Workload workload = open(kind, true);
+        Tripwire lost = site.arm(new Tripwire(saying("INSERT INTO tranche_windows "), 1, Action.LOSE_REPLY));
+        assertThat(workload.run().succeeded().rows()).isEqualTo(workload.counts());
+        assertThat(lost.tripped).isDone();
+        assertThat(site.ledgerRows("SELECT SUM(rows_read) FROM tranche_windows WHERE run = 2"))
+                .containsExactly(workload.counts().get(0).toString());
+    }
+
+    @Test
+    void aLedgerThatIsLostAfterTheCommitDoesNotHideIt() {
+        Workload load = open(Workload.Kind.TABLE_LOAD, true);
+        loseReplyThenConnection(saying("INSERT INTO tranche_windows "));
+        assertThat(load.run().failed(1, "The rows are in place").rows()).isEqualTo(load.counts());
+        load.assertAsAfterOneCleanRun();
     }
 }
