@@ -8,6 +8,8 @@ public final class RunSteps {
     public void begin(Run run) {
         run.begin("command");
         run.waitForRoom();
+        // Opening the spool clears what a run that died left there, even if this one will spool nothing.
+        run.spool();
     }
 
     public void evaluateParameters(Run run) {

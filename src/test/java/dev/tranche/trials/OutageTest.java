@@ -68,4 +68,12 @@ class OutageTest {
         assertThat(load.run().failed(1, "The rows are in place").rows()).isEqualTo(load.counts());
         load.assertAsAfterOneCleanRun();
     }
+
+    @Test
+    void aRunThatSpoolsNothingStillClearsTheSpool() {
+        Workload load = open(Workload.Kind.FILE_LOAD, false);
+        site.project.write("var/spool/job/1.spool", "the rows of a replay that was killed");
+        load.runCleanly();
+        assertThat(site.project.files("var/spool")).isEmpty();
+    }
 }
