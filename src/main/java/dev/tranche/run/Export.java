@@ -12,6 +12,7 @@ import dev.tranche.problem.Suggestions;
 import dev.tranche.problem.TrancheException;
 import dev.tranche.quality.ErrorLog;
 import dev.tranche.row.Window;
+import dev.tranche.store.Publication;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -61,6 +62,8 @@ public final class Export {
         // The next windows are read while these upload, and no more than this many lie in the spool.
         room = new Semaphore(2 * job.parallel());
         tasks = plan.tasks();
+        Publication.retireTogether(
+                plan.folders().stream().map(ExportFolder::publication).toList());
         plan.folders()
                 .forEach(folder -> run.onClose(() -> {
                     run.confirmLock();

@@ -26,6 +26,8 @@ public final class Publication {
     private final Consumer<String> warn;
     private final Map<String, List<StoredObject>> objectsByWindow = new HashMap<>();
     private final List<StoredObject> leaving = new ArrayList<>();
+    private List<Publication> ofTheRun = List.of(this);
+    private boolean announced;
     private boolean prepared;
 
     public Publication(PublishedFolder found, Succession succession, long run, Consumer<String> warn) {
@@ -90,16 +92,32 @@ public final class Publication {
         manifest.record(window.name(), manifest.entry(window.name()).orElseThrow());
     }
 
+    /** No folder then loses a file until every manifest knows of the rebuild, so that any later run can finish it. */
+    public static void retireTogether(List<Publication> publications) {
+        publications.forEach(publication -> publication.ofTheRun = publications);
+    }
+
     /** Clears the folder of all that may not be read beside the new files. It may be called again after a failure. */
-    public synchronized void prepare() {
+    public void prepare() {
+        ofTheRun.forEach(Publication::announceRetiring);
+        clear();
+    }
+
+    private synchronized void announceRetiring() {
+        if (!announced && !succession.start().retiring().isEmpty()) {
+            // Copied first, so that the manifest never points to a copy that is not there.
+            leaving.forEach(retired::keep);
+            manifest.startRetiring(retired::keyOfCopy);
+            announced = true;
+        }
+    }
+
+    private synchronized void clear() {
         if (prepared) {
             return;
         }
         found.store().clearUnfinished(found.folder());
-        if (!succession.start().retiring().isEmpty()) {
-            // Copied first, so that the manifest never points to a copy that is not there.
-            leaving.forEach(retired::keep);
-            manifest.startRetiring(retired::keyOfCopy);
+        if (announced) {
             leaving.forEach(object -> found.store().delete(object.key()));
             manifest.finishRetiring();
             if (!leaving.isEmpty()) {

@@ -76,4 +76,20 @@ class OutageTest {
         load.runCleanly();
         assertThat(site.project.files("var/spool")).isEmpty();
     }
+
+    @Test
+    void aRebuildTakesNothingFromOneOutputUntilAnyRunCouldFinishTheOther() {
+        Workload rebuild = open(Workload.Kind.REBUILD, false);
+        var lake = new Shelf.Lake(site.project);
+        var before = lake.sheets("out");
+        site.arm(new Tripwire(Tripwire.Request::isUpload, 1, Action.HTTP_403).then(Action.HTTP_403, Integer.MAX_VALUE));
+        rebuild.run().failed(2, "access is denied");
+        assertThat(lake.sheets("out")).isEqualTo(before);
+
+        site.arm(new Tripwire(saying("DELETE /"), 3, Action.HTTP_403).then(Action.HTTP_403, Integer.MAX_VALUE));
+        rebuild.run().failed(2, "access is denied");
+        site.arm(Tripwire.none());
+        site.project.run().succeeded();
+        rebuild.assertAsAfterOneCleanRun();
+    }
 }
