@@ -3,8 +3,12 @@ package dev.tranche.trials;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.testing.Postgres;
+import dev.tranche.testing.TestProject;
 import dev.tranche.trials.Link.Action;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -91,5 +95,25 @@ class OutageTest {
         site.arm(Tripwire.none());
         site.project.run().succeeded();
         rebuild.assertAsAfterOneCleanRun();
+    }
+
+    @Test
+    void aLoadToAServerThatStopsListeningIsTriedAgain() {
+        open(Workload.Kind.FILE_LOAD, false);
+        String settings = site.project.read("config/tranche.yaml");
+        site.project.write(
+                "config/tranche.yaml",
+                settings.replace("sslmode=disable", "sslmode=disable&socketTimeout=3&sendBufferSize=8192"));
+        site.project.write("in.csv", Row.csv(List.of(new Row(1, Row.FIRST_DAY, "x".repeat(900_000), 1))));
+        // The message that carries rows to COPY.
+        Tripwire clog = site.arm(new Tripwire(request -> request.start().startsWith("d"), 1, Action.CLOG));
+        CompletableFuture<TestProject.Result> run = CompletableFuture.supplyAsync(site.project::run, Lanes.THREADS);
+        clog.tripped.orTimeout(1, TimeUnit.MINUTES).join();
+        // As the server does, in time, with a client that it no longer hears from.
+        site.db.execute(
+                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE query LIKE 'COPY%' AND datname = current_database()");
+        assertThat(run.orTimeout(40, TimeUnit.SECONDS).join().succeeded().rows())
+                .containsExactly(1L, 1L, 0L);
+        assertThat(site.db.count("g")).isOne();
     }
 }

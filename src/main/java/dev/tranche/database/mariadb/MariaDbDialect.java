@@ -4,6 +4,7 @@ import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.TableName;
 import dev.tranche.config.UserSql;
 import dev.tranche.database.DbColumn;
+import dev.tranche.database.ImpatientSockets;
 import dev.tranche.database.ImplicitCommits;
 import dev.tranche.database.JdbcType;
 import dev.tranche.database.JdbcWriter;
@@ -57,6 +58,7 @@ public final class MariaDbDialect extends VendorDialect {
     public Connection connect(Driver driver, ConnectionConfig config, Properties properties, Path projectFolder)
             throws SQLException {
         properties.putIfAbsent("socketTimeout", silenceMillis(config));
+        properties.putIfAbsent("socketFactory", ImpatientSockets.class.getName());
         Connection connection = driver.connect(url(config), properties);
         try (Statement statement = connection.createStatement()) {
             boolean isMariaDb =

@@ -8,6 +8,7 @@ import dev.tranche.config.TableName;
 import dev.tranche.config.UserSql;
 import dev.tranche.database.DbColumn;
 import dev.tranche.database.Dialect;
+import dev.tranche.database.ImpatientSockets;
 import dev.tranche.database.Insight;
 import dev.tranche.database.JdbcType;
 import dev.tranche.database.Refusals;
@@ -49,6 +50,7 @@ public final class PostgresDialect implements Dialect {
         properties.putIfAbsent("ApplicationName", "tranche");
         properties.putIfAbsent("loginTimeout", "30");
         properties.putIfAbsent("socketTimeout", Long.toString(silence.toSeconds()));
+        properties.putIfAbsent("socketFactory", ImpatientSockets.class.getName());
         properties.putIfAbsent("tcpKeepAlive", "true");
 
         return driver.connect(config.url(), properties);
