@@ -37,6 +37,7 @@ public final class ErrorLog {
     private final ErrorRows rows;
     private final Supplier<Session> connect;
     private final Set<Long> detailsWithPendingRows = new HashSet<>();
+    private final Set<Long> detailsBeingCommitted = new HashSet<>();
     private ErrorTable table;
     private List<String> preparedFor = List.of();
     private @Nullable Set<String> currentOrigins;
@@ -103,6 +104,16 @@ public final class ErrorLog {
 
     /** An export's window is in place, so its rejects are open and those of its earlier runs are not. */
     public synchronized void commit(long detail, String window, boolean isKnownFile) {
+        // After a lost reply the run's own rows may be open already, and must not pass for an earlier run's.
+        if (!detailsBeingCommitted.contains(detail)) {
+            supersedeEarlier(window, isKnownFile);
+            detailsBeingCommitted.add(detail);
+        }
+        settle(detail, COMMIT);
+        detailsBeingCommitted.remove(detail);
+    }
+
+    private void supersedeEarlier(String window, boolean isKnownFile) {
         if (currentOrigins().contains(window)) {
             supersede(session(), window::equals);
         } else if (isKnownFile && table.hasRowsOfTranche()) {
@@ -111,7 +122,6 @@ public final class ErrorLog {
                     SUPERSEDE + CURRENT + " AND {ORIGIN} LIKE ? ESCAPE '!'",
                     window.replaceAll("[!%_]", "!$0") + ":%");
         }
-        settle(detail, COMMIT);
     }
 
     public synchronized void rollBack(long detail) {

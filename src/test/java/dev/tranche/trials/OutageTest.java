@@ -116,4 +116,21 @@ class OutageTest {
                 .containsExactly(1L, 1L, 0L);
         assertThat(site.db.count("g")).isOne();
     }
+
+    @Test
+    void aLostReplyDoesNotSupersedeAnExportedFilesOwnRejects() {
+        open(Workload.Kind.FILE_LOAD, false);
+        site.project.job(
+                "source: {files: in.csv}",
+                "columns: {n: {from: n, type: \"decimal(1,0)\"}}",
+                "export: [{store: lake, folder: out, format: csv}]",
+                "errors: {limit: unlimited, connection: db, table: g_err}");
+        long rejected = site.project.run().succeeded().rows().get(2);
+        Tripwire lost = site.arm(new Tripwire(saying("THEN 'reported'"), 1, Action.LOSE_REPLY));
+        site.project.run("--force").succeeded();
+        assertThat(lost.tripped).isDone();
+        assertThat(site.db.count("g_err WHERE err$$$_status = 'open'"))
+                .isPositive()
+                .isEqualTo(rejected);
+    }
 }
