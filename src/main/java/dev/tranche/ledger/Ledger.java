@@ -173,6 +173,18 @@ public final class Ledger implements AutoCloseable {
                 .findFirst();
     }
 
+    /** The newest first. Runs with overrides and runs without are two histories. */
+    public List<RunReport> failedSinceSuccess(String job, boolean overridden) {
+        String alike = " FROM tranche_runs WHERE job = ? AND overridden = " + (overridden ? 1 : 0) + " AND status = ?";
+        return database.query(
+                "SELECT *" + alike + " AND id > (SELECT COALESCE(MAX(id), 0)" + alike + ") ORDER BY id DESC",
+                Ledger::report,
+                job,
+                RunReport.FAILED,
+                job,
+                RunReport.SUCCEEDED);
+    }
+
     /** The newest first. */
     public List<RunReport> runs(@Nullable String job, int most) {
         return job == null

@@ -6,7 +6,6 @@ import dev.tranche.ledger.WindowResult;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.TrancheException;
 import java.util.List;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A load under way. Each try starts from nothing, since a failed one has changed nothing. */
@@ -15,7 +14,7 @@ public final class Load {
     private final DeadLetterSteps deadLetters;
 
     /** Identifies the run's receipt, across its tries. */
-    private final String token = UUID.randomUUID().toString();
+    private final String token;
 
     private @Nullable LoadAttempt attempt;
     private List<WindowResult> sentToCommit = List.of();
@@ -30,11 +29,24 @@ public final class Load {
     Load(Run run, DeadLetterSteps deadLetters) {
         this.run = run;
         this.deadLetters = deadLetters;
+        // A replay's receipt must not be taken for that of an append.
+        token = (run.request().has(RunRequest.Flag.REPLAY) ? "replay " : "")
+                + UnrecordedAppends.receiptOf(run.reportSoFar());
+        run.unrecordedAppends().repeatedBy(run).ifPresent(earlier -> {
+            committed = true;
+            run.progress()
+                    .warn(
+                            "Run " + earlier.run()
+                                    + " is recorded as failed, but had committed its rows, so nothing is appended now. If the source has other rows by now, run the job again.");
+        });
         run.onClose(this::end);
     }
 
     List<Part> begin() {
         run.cancellation().check();
+        if (committed) {
+            return List.of();
+        }
         if (attempt != null) {
             attempt.close();
         }
@@ -59,8 +71,8 @@ public final class Load {
     }
 
     void commit() {
-        LoadAttempt current = requireNonNull(attempt);
         if (!committed) {
+            LoadAttempt current = requireNonNull(attempt);
             boolean changes = current.finish(token);
             sentToCommit = current.results();
             if (changes) {

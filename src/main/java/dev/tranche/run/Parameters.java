@@ -10,6 +10,7 @@ import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.row.Period;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalTime;
 import java.time.ZonedDateTime;
 import java.time.temporal.Temporal;
@@ -31,6 +32,7 @@ public final class Parameters implements DateExpression.Scope {
     private volatile Map<String, @Nullable String> shown = Map.of();
     private ZonedDateTime now;
     private boolean usedLastSuccess;
+    private Optional<Instant> unrecordedSuccess = Optional.empty();
 
     public Parameters(Workspace workspace, RunRequest request, ZonedDateTime started) {
         this.workspace = workspace;
@@ -67,10 +69,13 @@ public final class Parameters implements DateExpression.Scope {
     @Override
     public Optional<Moment> lastSuccess() {
         usedLastSuccess = true;
-        return workspace
-                .ledger()
-                .lastSuccess(request.job())
+        return unrecordedSuccess
+                .or(() -> workspace.ledger().lastSuccess(request.job()))
                 .map(began -> new Moment(began.atZone(now.getZone()), false));
+    }
+
+    void countAsSuccess(Instant began) {
+        unrecordedSuccess = Optional.of(began);
     }
 
     boolean usedLastSuccess() {

@@ -35,6 +35,7 @@ public final class Run implements AutoCloseable {
     private @Nullable Job job;
     private volatile @Nullable Parameters parameters;
     private @Nullable Bounds bounds;
+    private UnrecordedAppends unrecorded = UnrecordedAppends.NONE;
 
     public Run(Workspace workspace, RunRequest request, Progress progress) {
         this.workspace = workspace;
@@ -143,6 +144,18 @@ public final class Run implements AutoCloseable {
             parameters = new Parameters(workspace, request, started.atZone(job().zone()));
         }
         return parameters;
+    }
+
+    /** Before the parameters are evaluated, since it may move {@code last-success}. */
+    void findUnrecordedAppends() {
+        unrecorded = UnrecordedAppends.before(this);
+        if (!request.hasOverrides()) {
+            unrecorded.latestStart().ifPresent(parameters()::countAsSuccess);
+        }
+    }
+
+    UnrecordedAppends unrecordedAppends() {
+        return unrecorded;
     }
 
     public Bounds bounds() {

@@ -13,6 +13,7 @@ public final class RunSteps {
     }
 
     public void evaluateParameters(Run run) {
+        run.findUnrecordedAppends();
         run.evaluateParameters();
         run.workspace().ledger().update(run.reportSoFar());
     }

@@ -82,6 +82,36 @@ abstract class Loading extends Workload {
         }
     }
 
+    static final class Appending extends Loading {
+        private int successes;
+
+        Appending(Site site) {
+            super(site, "source: {connection: db, table: t}", "append");
+            site.db.execute("CREATE TABLE t (" + Row.COLUMNS + ")");
+        }
+
+        @Override
+        void change() {
+            successes = after.isEmpty() ? 0 : successes();
+            startAfresh();
+            site.db.execute("TRUNCATE t; " + Row.insert(nextVersion()));
+            expect(rows);
+        }
+
+        /** After a run that succeeded, another would rightly append the rows again. */
+        @Override
+        void runCleanly() {
+            if (successes == 0 || successes() == successes) {
+                super.runCleanly();
+            }
+        }
+
+        private int successes() {
+            return site.ledgerRows("SELECT id FROM tranche_runs WHERE status = 'succeeded'")
+                    .size();
+        }
+    }
+
     /** The error rows with an even key have been corrected, and the others fail again. */
     static final class Replaying extends FromFile {
         Replaying(Site site) {

@@ -133,4 +133,32 @@ class OutageTest {
                 .isPositive()
                 .isEqualTo(rejected);
     }
+
+    @Test
+    void anAppendThatCommittedUnrecordedIsNotRepeated() {
+        Workload append = open(Workload.Kind.TABLE_APPEND, false);
+        loseReplyThenConnection(Tripwire.Request::isCommit);
+        append.run().failed(1, "not known whether");
+        site.arm(Tripwire.none());
+        assertThat(append.run().succeeded().err()).contains("Run 2 is recorded as failed, but had committed");
+        append.assertAsAfterOneCleanRun();
+        assertThat(append.run().succeeded().rows()).isEqualTo(append.counts());
+    }
+
+    @Test
+    void anIncrementalAppendGoesOnFromAnUnrecordedCommit() {
+        open(Workload.Kind.TABLE_APPEND, false);
+        site.project.write(
+                "config/tranche.yaml", site.project.read("config/tranche.yaml") + "parameters: {since: last-success}");
+        site.project.job(
+                "source: {connection: db, query: 'SELECT k, d, v, n FROM t WHERE at >= :since'}",
+                "load: {connection: db, table: g, mode: append}");
+        site.db.execute("TRUNCATE t; ALTER TABLE t ADD at timestamptz DEFAULT now()", "INSERT INTO t (k) VALUES (1)");
+        loseReplyThenConnection(Tripwire.Request::isCommit);
+        site.project.run().failed(1, "not known whether");
+        site.arm(Tripwire.none());
+        site.db.execute("INSERT INTO t (k) VALUES (2)");
+        site.project.run().succeeded();
+        assertThat(site.lines("g")).containsExactly("1", "2");
+    }
 }

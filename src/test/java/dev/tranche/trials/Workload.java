@@ -17,6 +17,7 @@ abstract class Workload {
         REBUILD(site -> new Exporting(site, true)),
         FILE_LOAD(Loading.FromFile::new),
         TABLE_LOAD(Loading.FromTable::new),
+        TABLE_APPEND(Loading.Appending::new),
         REPLAY(Loading.Replaying::new),
         FILE_DROP(Dropping::new);
 
