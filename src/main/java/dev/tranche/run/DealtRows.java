@@ -102,12 +102,14 @@ final class DealtRows {
 
     private void scanInto(FileChannel out, long mostRowBytes) {
         extents.clear();
+        // A window that is out of tries may be released while this scan is under way.
+        Set<Window> asked = Set.copyOf(wanted);
         WindowCalendar calendar = source.calendar().orElseThrow();
         var buffers = new HashMap<Window, ByteSink>();
         var buffered = new AtomicLong();
         source.read(
                 Stream.concat(reads.stream(), Stream.of(dates)).toList(),
-                source.in(List.copyOf(wanted)),
+                source.in(List.copyOf(asked)),
                 mostRowBytes,
                 threads,
                 batch -> {
@@ -115,7 +117,7 @@ final class DealtRows {
                     ColumnVector[] columns =
                             batch.columns().subList(0, reads.size()).toArray(ColumnVector[]::new);
                     calendar.forEachRun(batch.column(reads.size()), (window, from, to) -> {
-                        if (!wanted.contains(window)) {
+                        if (!asked.contains(window)) {
                             throw new DataRefusedException(
                                     "Asked for other windows, the source gave a row of " + window.name() + ".");
                         }

@@ -161,4 +161,27 @@ class OutageTest {
         site.project.run().succeeded();
         assertThat(site.lines("g")).containsExactly("1", "2");
     }
+
+    @Test
+    void aWindowThatIsOutOfTriesDoesNotSpoilTheScanOfAnother() {
+        site = new Site(folder, Postgres.newDatabase(), 1, false);
+        // Two windows have six tries between them. The locks count those, and only the last gets through.
+        site.db.execute("""
+        CREATE TABLE t AS SELECT k, date '2025-01-01' + k % 2 AS d FROM generate_series(1, 10) k;
+        CREATE FUNCTION flaky(k int) RETURNS int LANGUAGE plpgsql AS $$
+        DECLARE tries int := (SELECT count(*) FROM pg_locks l JOIN pg_database d ON d.oid = l.database
+                              WHERE locktype = 'advisory' AND datname = current_database());
+        BEGIN
+          IF tries < 5 THEN PERFORM pg_advisory_lock(tries); RAISE io_error; END IF;
+          PERFORM pg_sleep(0.03);
+          RETURN k;
+        END $$""");
+        site.project.job(
+                "source: {connection: db, table: t}",
+                "window: {column: d, every: day}",
+                "columns: {k: {sql: flaky(k)}}",
+                "export: [{store: lake, folder: out, format: csv}]",
+                "parallel: 2");
+        assertThat(site.project.run().failed(1, "io_error").windows()).containsExactly(1L, 0L, 0L, 1L);
+    }
 }
