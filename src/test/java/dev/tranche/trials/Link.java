@@ -41,7 +41,7 @@ final class Link implements AutoCloseable {
         this.serverPort = serverPort;
         this.decide = decide;
         try {
-            listener = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"));
+            listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
