@@ -1,12 +1,20 @@
 package dev.tranche.trials;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tranche.config.ConnectionConfig;
+import dev.tranche.database.Databases;
+import dev.tranche.database.Session;
+import dev.tranche.database.Sql;
+import dev.tranche.problem.OperationFailedException;
 import dev.tranche.testing.Postgres;
 import dev.tranche.testing.TestProject;
 import dev.tranche.trials.Link.Action;
 import java.nio.file.Path;
+import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -183,5 +191,19 @@ class OutageTest {
                 "export: [{store: lake, folder: out, format: csv}]",
                 "parallel: 2");
         assertThat(site.project.run().failed(1, "io_error").windows()).containsExactly(1L, 0L, 0L, 1L);
+    }
+
+    @Test
+    void aSnapshotThatDiedWithItsConnectionIsNoFaultOfTheData() {
+        site = new Site(folder, Postgres.newDatabase(), 1, false);
+        var config = new ConnectionConfig("db", site.db.url(), Map.of("user", "postgres"), 1, null);
+        try (Session session = new Databases(folder).open(config)) {
+            assertThatThrownBy(() -> session.dialect()
+                            .snapshots()
+                            .orElseThrow()
+                            .join(session, ZoneOffset.UTC, Sql.of("SELECT 1"), "000003E7-0000000B-1"))
+                    .isInstanceOf(OperationFailedException.class)
+                    .hasMessageContaining("snapshot");
+        }
     }
 }

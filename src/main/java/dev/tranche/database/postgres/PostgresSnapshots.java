@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Set;
 
 /**
  * Reading transactions that share one snapshot.
@@ -20,6 +21,9 @@ final class PostgresSnapshots implements Dialect.SharedSnapshots {
     static final String SAVEPOINT = "tranche_reading";
 
     private static final int MOST_TRIES = 20;
+
+    /** By the server's version. Elsewhere these would mean bad data or a wrong set-up, which no retry cures. */
+    private static final Set<String> NO_SUCH_SNAPSHOT = Set.of("22023", "42704");
 
     /** pg_class is read in the snapshot, while the functions see the present. */
     private static final String CHANGED_SINCE_SNAPSHOT = """
@@ -71,7 +75,15 @@ final class PostgresSnapshots implements Dialect.SharedSnapshots {
     /** A TRUNCATE that waits for the run's first lock would hold this one up for ever, so it gives up soon. */
     @Override
     public String join(Session session, ZoneId zone, Sql probe, String snapshot) throws SQLException {
-        begin(session, zone, " SET LOCAL lock_timeout = '2s'; SET TRANSACTION SNAPSHOT '" + snapshot + "'");
+        try {
+            begin(session, zone, " SET LOCAL lock_timeout = '2s'; SET TRANSACTION SNAPSHOT '" + snapshot + "'");
+        } catch (SQLException e) {
+            if (NO_SUCH_SNAPSHOT.contains(String.valueOf(e.getSQLState()))) {
+                throw new OperationFailedException(
+                        "The connection that held the run's snapshot of the source was lost. Run the job again.", e);
+            }
+            throw e;
+        }
         session.execute(probe);
         return export(session);
     }
