@@ -32,14 +32,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Crashes, faults, a busy source and random histories, side by side. The long run is:
+ * Crashes, faults, a busy source and random histories, side by side. The long run is {@code .ci/trials}.
  *
- * <pre>
- * mvn verify -Dtest=none -Dsurefire.failIfNoSpecifiedTests=false -Dit.test=TrialsIT \
- *     -Dtrials.seed=1 -Dtrials.kills=500 -Dtrials.faults=500 -Dtrials.busyRuns=60 -Dtrials.steps=400
- * </pre>
- *
- * The seed fixes the data, and which request is struck. The order of threads is still the machine's.
+ * <p>The seed fixes the data, and which request is struck. The order of threads is still the machine's.
  */
 class TrialsIT {
     private static final int KILLS = Integer.getInteger("trials.kills", 7);
