@@ -70,7 +70,7 @@ public record Manifest(
         }
     }
 
-    static Manifest parse(byte[] json, String key) throws IOException {
+    static Manifest parse(byte[] json, String key) {
         try {
             JsonNode tree = Json.MAPPER.readTree(json);
             if (tree.path("version").asInt() > VERSION) {
@@ -83,7 +83,7 @@ public record Manifest(
                     .treeToValue(tree, Manifest.class);
             manifest.validate();
             return manifest;
-        } catch (JsonProcessingException | DateTimeException | IllegalArgumentException | NullPointerException e) {
+        } catch (IOException | DateTimeException | IllegalArgumentException | NullPointerException e) {
             throw new DataRefusedException(
                     key + " is damaged. Restore it; or delete it and run with --adopt, which"
                             + " retires the folder's files and writes them again.",

@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tranche.config.Json;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.DataRefusedException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 
 public final class ManifestFuzz {
     private ManifestFuzz() {}
@@ -21,8 +19,6 @@ public final class ManifestFuzz {
             assertThat(manifest.layout().changesFrom(manifest.layout())).isEmpty();
         } catch (DataRefusedException | ConfigException refused) {
             assertThat(refused).hasMessageStartingWith("manifest.json");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 }
