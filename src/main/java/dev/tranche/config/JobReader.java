@@ -26,14 +26,8 @@ final class JobReader {
                             "snapshot",
                             Shape.choice("single", "none"),
                             "Whether a run reads a database as of one moment, or gives that up for parallel readers.")
-                    .byDefault("single"),
-            optional("files", new Shape.Text("path"), "The files to read, with `*` and `?` allowed in the last part."),
-            optional(
-                            "several",
-                            Shape.choice(Source.Several.values()),
-                            "Whether files that come together and would replace each other's rows add up, or the last one stands.")
-                    .otherwise("the server refuses them, and the command line takes them as parts"),
-            optional("csv", CsvInput.KEYS, "How to read CSV, for `files` only."));
+                    .byDefault("single"))
+            .and(FileSourceReader.KEYS);
 
     private static final Shape.Section HOOK = Shape.section(
             required("connection", Shape.CONNECTION, "Where the statement runs."),
@@ -127,16 +121,11 @@ final class JobReader {
             source.refuse("except", "this goes with `tables`.");
         }
         for (String key :
-                kind.equals("files") ? List.of("connection", "where", "snapshot") : List.of("csv", "several")) {
+                kind.equals("files") ? List.of("connection", "where", "snapshot") : FileSourceReader.KEYS.names()) {
             source.refuse(key, "this does not go with `" + kind + "`.");
         }
         if (kind.equals("files")) {
-            return new Source.FilePattern(
-                    source.get("files").text(),
-                    CsvInput.read(source.findOrEmpty("csv")),
-                    source.find("several")
-                            .map(several -> several.choice(Source.Several.class))
-                            .orElse(null));
+            return FileSourceReader.read(source);
         }
         return new Source.Database(
                 project.connection(source.get("connection")),

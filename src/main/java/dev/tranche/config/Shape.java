@@ -1,5 +1,6 @@
 package dev.tranche.config;
 
+import java.util.stream.Stream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -38,6 +39,10 @@ sealed interface Shape {
     record Section(List<Key> keys) implements Shape {
         List<String> names() {
             return keys.stream().map(Key::name).toList();
+        }
+
+        Section and(Section more) {
+            return new Section(Stream.concat(keys.stream(), more.keys.stream()).toList());
         }
 
         Optional<Key> find(String name) {
