@@ -55,7 +55,7 @@ final class ErrorsCommand extends TrancheCommand {
     int execute() {
         try (Workspace workspace =
                 discard.isEmpty() ? Workspace.forReading(project()) : Workspace.forWriting(project())) {
-            Job job = workspace.project().job(jobName);
+            Job job = workspace.job(jobName);
             if (!discard.isEmpty()) {
                 discard(workspace, job);
             }

@@ -43,6 +43,16 @@ public enum ConfigSchema {
         if (shape instanceof Shape.Section section) {
             return section(section, nullable);
         }
+        if (shape instanceof Shape.JobLayer) {
+            ObjectNode layer = section(
+                    new Shape.Section(JobReader.KEYS.keys().stream()
+                            .filter(key -> !key.name().equals("overrides"))
+                            .toList()),
+                    nullable);
+            // Another layer may have them.
+            layer.findParents("required").forEach(parent -> ((ObjectNode) parent).remove("required"));
+            return layer;
+        }
         if (shape instanceof Shape.Named named) {
             return typed(nullable, "object").set("additionalProperties", schema(named.value(), false));
         }

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One file of {@code config/jobs}. It has either {@code outputs} or a {@code load}.
+ * One file of {@code config/jobs}. It has {@code outputs} or a {@code load}, unless it is a command.
  *
  * @param ignore source columns to leave out
  */
@@ -27,13 +27,28 @@ public record Job(
         ErrorsConfig errors,
         int parallel,
         boolean allowEmpty,
-        @Nullable Schedule schedule,
+        Timing timing,
         List<Notification> notifications) {
 
     public static final int USUAL_PARALLEL = 4;
 
     public static int parallelForThisMachine() {
         return Math.min(USUAL_PARALLEL, Runtime.getRuntime().availableProcessors());
+    }
+
+    /**
+     * When a job runs, and by when it should have.
+     *
+     * @param needs names and patterns, as written
+     */
+    public record Timing(@Nullable Schedule schedule, List<String> needs, @Nullable Schedule expected) {}
+
+    public @Nullable Schedule schedule() {
+        return timing.schedule();
+    }
+
+    public boolean isCommand() {
+        return source instanceof Source.Command;
     }
 
     /** A statement to run before or after the rows move. On a load's own connection, it is part of its transaction. */
@@ -60,8 +75,8 @@ public record Job(
                 errors,
                 1,
                 allowEmpty,
-                null,
-                List.of());
+ timing,
+ List.of());
     }
 
     /** Whether a rule must see all of a run's rows before it can judge any. */

@@ -1,5 +1,8 @@
 package dev.tranche.config;
 
+import java.util.Set;
+import java.util.function.Function;
+import java.util.concurrent.ConcurrentHashMap;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.Suggestions;
@@ -29,11 +32,16 @@ public final class JobFiles {
     private static final Pattern JOB_FILE = Pattern.compile("([^.].*)\\.ya?ml");
 
     private final Project project;
-    private final Environment environment;
+    private final Setting defaults;
 
-    JobFiles(Project project, Environment environment) {
+    /** A family's file is asked for once for each of its tables. */
+    private final Map<String, Parsed> parsed = new ConcurrentHashMap<>();
+
+    private record Parsed(String text, Setting keys) {}
+
+    JobFiles(Project project, Setting defaults) {
         this.project = project;
-        this.environment = environment;
+        this.defaults = defaults;
     }
 
     /** By name, without the ending. */
@@ -79,48 +87,85 @@ public final class JobFiles {
                 .toList();
     }
 
-    private Setting read(String name, String member) {
+    private Setting asWritten(String name) {
         List<Path> paths = paths(name);
         if (paths.size() != 1) {
             throw new ConfigException("config/jobs must have one of " + name + ".yaml and " + name + ".yml.");
         }
-        UnaryOperator<String> expand = text -> environment.expand(
-                member.isEmpty()
-                        ? text
-                        : text.replaceAll("(?<!\\$)\\{name}", member)
-                                .replaceAll("(?<!\\$)\\{NAME}", member.toUpperCase(Locale.ROOT)));
-        return YamlFile.read(
-                paths.get(0),
-                "config/jobs/" + paths.get(0).getFileName(),
-                JobReader.KEYS,
-                expand,
-                environment.secrets());
+        String shown = "config/jobs/" + paths.get(0).getFileName();
+        String text = YamlFile.text(paths.get(0), shown);
+        Parsed known = parsed.get(shown);
+        if (known == null || !known.text().equals(text)) {
+            known = new Parsed(
+                    text, YamlFile.parseWhole(text, shown, JobReader.KEYS, project::expand, project.secrets()));
+            parsed.put(shown, known);
+        }
+        return known.keys();
+    }
+
+    /** The file's keys over the project's defaults, and under the overrides for this table. */
+    private Setting read(String file, Optional<TableFamily.Member> member) {
+        Setting own = asWritten(file);
+        UnaryOperator<String> expand = member.map(table -> filling(table.name(), own)).orElse(project::expand);
+        Setting job = own.expanding(expand);
+        for (Map.Entry<String, Setting> override :
+                job.findOrEmpty("overrides").entries().entrySet()) {
+            if (member.filter(table -> table.isMeantBy(override.getKey())).isPresent()) {
+                job = override.getValue().withKeys().over(job);
+            }
+        }
+        Set<String> given = job.entries().keySet();
+        return job.over(
+                defaults.expanding(expand).without(key -> JobReader.SECTIONS_THAT_SET_ITS_KIND.contains(key) && !given.contains(key)));
+    }
+
+    /** In a target's name, a dot would set off a schema. */
+    private UnaryOperator<String> filling(String member, Setting file) {
+        String name = file.find("load").isPresent() ? member.replace('.', '_') : member;
+        return text -> project.expand(text.replaceAll("(?<!\\$)\\{name}", name)
+                .replaceAll("(?<!\\$)\\{NAME}", name.toUpperCase(Locale.ROOT)));
     }
 
     public Optional<TableFamily> family(String file) {
-        Setting source = JobReader.withKeys(read(file, "")).get("source");
-        return source.find("tables").map(tables -> TableFamily.read(file, source, project));
+        Setting job = JobReader.withKeys(read(file, Optional.empty()));
+        return job.find("source")
+                .flatMap(source -> source.find("tables"))
+                .map(tables -> TableFamily.read(file, job, project));
     }
 
-    public Job job(String name) {
+    private Optional<TableFamily.Member> guess(String file, String job) {
+        return file.equals(job) ? Optional.empty() : family(file).map(family -> family.guess(job));
+    }
+
+    Job job(String name) {
         String file = fileOf(name);
-        String member = name.substring(Math.min(name.length(), file.length() + 1));
-        return new JobReader(project, name, file, member, read(file, member)).read();
+        return job(name, file, guess(file, name));
+    }
+
+    public Job job(TableFamily family, TableFamily.Member member) {
+        return job(member.job(), family.file(), Optional.of(member));
+    }
+
+    private Job job(String name, String file, Optional<TableFamily.Member> member) {
+        return new JobReader(project, name, member.map(TableFamily.Member::table), read(file, member)).read();
     }
 
     /** What a job's file says about when to run it and whom to tell, as far as that can be read when the rest cannot. */
-    public record Outline(Optional<Schedule> schedule, List<Notification> notifications) {}
+    public record Outline(Optional<Schedule> schedule, Optional<Schedule> expected, List<String> needs, List<Notification> notifications) {}
 
     public Outline outline(String job) {
         Optional<Setting> file = ifReadable(() -> {
             String name = paths(job).isEmpty() || !job.matches(JOB_NAME) ? fileOf(job) : job;
-            return read(name, job.substring(Math.min(job.length(), name.length() + 1)));
+            return read(name, guess(name, job));
         });
+        Function<Function<Setting, Setting>, Optional<Schedule>> cron = key -> file.flatMap(keys -> ifReadable(() -> {
+            ZoneId zone = keys.find("time-zone").map(Project::zone).orElseGet(project::zone);
+            return key.apply(keys).parsed(text -> Schedule.parse(text, zone));
+        }));
         return new Outline(
-                file.flatMap(keys -> ifReadable(() -> {
-                    ZoneId zone = keys.find("time-zone").map(Project::zone).orElseGet(project::zone);
-                    return keys.get("schedule").parsed(cron -> Schedule.parse(cron, zone));
-                })),
+                cron.apply(keys -> keys.get("schedule")),
+                cron.apply(keys -> keys.get("expect").get("by")),
+                file.flatMap(keys -> ifReadable(() -> keys.texts("needs"))).orElse(List.of()),
                 file.flatMap(keys -> ifReadable(() -> keys.items("notify"))).orElse(List.of()).stream()
                         .flatMap(entry -> ifReadable(() -> Notification.read(entry)).stream())
                         .toList());
@@ -153,9 +198,12 @@ public final class JobFiles {
         String own = fileOf(job);
         for (String other : all().keySet()) {
             try {
-                Optional<LoadConfig> load = new JobReader(project, other, other, "", read(other, "")).load();
                 // A family whose target does not have {name} in it loads one table from many jobs.
-                load.filter(any -> !other.equals(own) || !own.equals(job)).ifPresent(found -> loads.put(other, found));
+                if (!other.equals(own) || !own.equals(job)) {
+                    new JobReader(project, other, Optional.empty(), read(other, Optional.empty()))
+                            .load()
+                            .ifPresent(found -> loads.put(other, found));
+                }
             } catch (ConfigException unreadable) {
                 // Its own run will say why.
             }

@@ -1,5 +1,8 @@
 package dev.tranche.config;
 
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.function.Function;
 import static dev.tranche.config.Key.optional;
 import static dev.tranche.config.Key.required;
 
@@ -15,10 +18,7 @@ final class JobReader {
     private static final Shape.Section SOURCE = Shape.section(
             optional("connection", Shape.CONNECTION, "The database to read, required but for `files`."),
             optional("table", Shape.TABLE, "The table or view to read."),
-            optional(
-                    "tables",
-                    Shape.TABLE,
-                    "A name with exactly one `*`, which makes a job of each table that matches."),
+            optional("tables", new Shape.Many(Shape.TABLE), "Names and patterns. Each table that matches is a job."),
             optional("except", new Shape.Many(Shape.TEXT), "Names or patterns to leave out of `tables`."),
             optional("query", Shape.SQL, "The query to read."),
             optional("where", Shape.SQL, "A condition on the rows, not allowed with `files`."),
@@ -35,8 +35,17 @@ final class JobReader {
 
     private static final Shape HOOKS = new Shape.Many(new Shape.Either(Shape.SQL, HOOK));
 
+    private static final Shape.Section EXPECT = Shape.section(
+            required("by", new Shape.Text("cron expression"), "The deadlines, by each of which a run must have delivered."));
+
+    /** A default for one of these is only for the jobs that have it. */
+    static final Set<String> SECTIONS_THAT_SET_ITS_KIND = Set.of("source", "window", "export", "load");
+
+    private static final Set<String> KEYS_OF_A_COMMAND =
+            Set.of("command", "timeout", "time-zone", "schedule", "needs", "expect", "notify");
+
     static final Shape.Section KEYS = Shape.section(
-            required("source", SOURCE, "Where the rows come from."),
+            optional("source", SOURCE, "Where the rows come from. Every job has it, or else `command`."),
             optional("window", WindowConfig.KEYS, "How the rows are cut by date.")
                     .otherwise("one window, `all`"),
             optional(
@@ -57,34 +66,53 @@ final class JobReader {
             optional("allow-empty", Shape.FLAG, "Lets a run that finds no rows empty what was published or loaded.")
                     .byDefault("false"),
             optional("schedule", new Shape.Text("cron expression"), "When the server runs the job."),
-            optional("notify", new Shape.Many(Notification.KEYS), "Webhooks to tell of runs."));
+            optional("needs", new Shape.Many(Shape.TEXT), "The jobs, families or patterns that must succeed first."),
+            optional("expect", EXPECT, "When the server takes the job to be late."),
+            optional("notify", new Shape.Many(Notification.KEYS), "Webhooks to tell of runs."),
+            optional(
+                    "overrides",
+                    new Shape.Named(new Shape.JobLayer()),
+                    "For `source.tables`: other keys for the tables of a name or pattern."),
+            optional("command", new Shape.Many(Shape.TEXT), "A program and its arguments, to run with no shell."),
+            optional("timeout", Shape.DURATION, "How long the `command` may take.").byDefault("6h"));
 
     private final Project project;
     private final String name;
-    private final String file;
-    private final String member;
+    private final Optional<TableName> member;
     private final Setting job;
 
-    /** {@code member} is what {@code *} matched, for a job of a family. */
-    JobReader(Project project, String name, String file, String member, Setting job) {
-        this.file = file;
-        this.member = member;
+    /** {@code member} is the table of a family's job. */
+    JobReader(Project project, String name, Optional<TableName> member, Setting job) {
         this.project = project;
         this.name = name;
+        this.member = member;
         this.job = job;
     }
 
     static Setting withKeys(Setting job) {
         job.withKeys();
-        job.get("source").withKeys();
+        job.find("source").ifPresent(Setting::withKeys);
+        job.findOrEmpty("overrides").entries().values().forEach(override -> {
+            override.withKeys();
+            String why = "this is the whole family's.";
+            override.refuse("overrides", why);
+            Stream.of("tables", "except").forEach(key -> override.findOrEmpty("source").withKeys().refuse(key, why));
+        });
         return job;
     }
 
     Job read() {
         withKeys(job);
         ZoneId zone = job.find("time-zone").map(Project::zone).orElseGet(project::zone);
+        if (job.find("command").isPresent()) {
+            return command(zone);
+        }
+        job.refuse("timeout", "this goes with `command`. For a query, set the connection's `query-timeout`.");
         Source source = source(job.get("source"));
         LoadConfig load = load().orElse(null);
+        if (load != null && load.create() && !(source instanceof Source.Database)) {
+            throw job.get("load").get("create").wrong("a table is created from the types of a source database, and files have none to go by.");
+        }
         return new Job(
                 name,
                 zone,
@@ -102,10 +130,48 @@ final class JobReader {
                         .map(Setting::integer)
                         .orElse(project.isClustered() ? Job.USUAL_PARALLEL : Job.parallelForThisMachine()),
                 job.get("allow-empty").flag(),
-                job.find("schedule")
-                        .map(cron -> cron.parsed(text -> Schedule.parse(text, zone)))
-                        .orElse(null),
-                job.items("notify").stream().map(Notification::read).toList());
+                timing(zone),
+                notifications());
+    }
+
+    private Job.Timing timing(ZoneId zone) {
+        Function<Setting, Schedule> cron = setting -> setting.parsed(text -> Schedule.parse(text, zone));
+        return new Job.Timing(
+                job.find("schedule").map(cron).orElse(null),
+                job.texts("needs"),
+                job.find("expect").map(expect -> cron.apply(expect.withKeys().get("by"))).orElse(null));
+    }
+
+    private List<Notification> notifications() {
+        return job.items("notify").stream().map(Notification::read).toList();
+    }
+
+    private Job command(ZoneId zone) {
+        KEYS.names().stream()
+                .filter(key -> !KEYS_OF_A_COMMAND.contains(key))
+                .forEach(key -> job.refuse(key, "a job with `command` moves no rows."));
+        Setting command = job.get("command");
+        List<String> words = job.texts("command");
+        if (words.isEmpty() || words.get(0).isBlank() || (!command.isList() && words.get(0).contains(" "))) {
+            throw command.wrong("no shell splits this. List the program and its arguments: [dbt, build].");
+        }
+        return new Job(
+                name,
+                zone,
+                new Source.Command(words, job.get("timeout").duration()),
+                null,
+                List.of(),
+                List.of(),
+                List.of(),
+                null,
+                List.of(),
+                List.of(),
+                List.of(),
+                errors(job.findOrEmpty("errors"), null),
+                1,
+                false,
+                timing(zone),
+                notifications());
     }
 
     Optional<LoadConfig> load() {
@@ -119,6 +185,7 @@ final class JobReader {
         String kind = source.oneOf("table", "tables", "query", "files");
         if (!kind.equals("tables")) {
             source.refuse("except", "this goes with `tables`.");
+            job.refuse("overrides", "this goes with `source.tables`.");
         }
         for (String key :
                 kind.equals("files") ? List.of("connection", "where", "snapshot") : FileSourceReader.KEYS.names()) {
@@ -138,16 +205,8 @@ final class JobReader {
         if (source.find("tables").isEmpty()) {
             return source.get("table").parsed(TableName::parse);
         }
-        TableFamily family = TableFamily.read(file, source, project);
-        TableName table = family.tableOf(member);
-        if (!family.jobFor(table.name()).equals(Optional.of(name))) {
-            throw source.get("tables")
-                    .wrong(
-                            member.isEmpty()
-                                    ? "this file is many jobs; name one, as " + file + ".NAME."
-                                    : "job " + name + " is not among these tables.");
-        }
-        return table;
+        return member.orElseThrow(
+                () -> source.get("tables").wrong("this file is many jobs; name one, as " + name + ".NAME."));
     }
 
     private List<ColumnConfig> columns(Source source, @Nullable LoadConfig load) {

@@ -21,7 +21,9 @@ public record LoadConfig(
         Mode mode,
         List<String> key,
         int batchSize,
-        @Nullable BigDecimal maxShrink) {
+        @Nullable BigDecimal maxShrink,
+ boolean create,
+ boolean deleteMissing) {
     static final Shape.Section KEYS = Shape.section(
             required("connection", Shape.CONNECTION, "The database to load."),
             required("table", Shape.TABLE, "The target table or updatable view."),
@@ -37,7 +39,11 @@ public record LoadConfig(
                             "max-shrink",
                             new Shape.Text("percentage"),
                             "Refuses a run that would take more than this from the table, a window or a file that it replaces.")
-                    .otherwise("50% where a file's rows choose the windows; elsewhere such a loss is a warning"));
+                    .otherwise("50% where a file's rows choose the windows; elsewhere such a loss is a warning"),
+            optional("create", Shape.FLAG, "Creates the table if it is missing, adds new columns and widens types.")
+                    .byDefault("false"),
+            optional("delete-missing", Shape.FLAG, "Makes a merge delete the keys that the source lacks, within the run's windows.")
+                    .byDefault("false"));
 
     public enum Mode {
         APPEND,
@@ -65,21 +71,33 @@ public record LoadConfig(
         if (mode != Mode.MERGE && windowed != (mode == Mode.REPLACE_WINDOW)) {
             throw modeSetting.wrong("a job " + (windowed ? "with" : "without") + " a `window` loads by " + modes + ".");
         }
-        if (load.find("key").isPresent() && mode != Mode.MERGE && mode != Mode.REPLACE_WINDOW) {
-            throw load.get("key").wrong("only merge and replace-window use a key.");
+        boolean keyed = mode == Mode.MERGE || mode == Mode.REPLACE_WINDOW;
+        if (!keyed) {
+            load.refuse("key", "only merge and replace-window use a key.");
         }
-        if (!mode.deletes()) {
+        if (mode != Mode.MERGE && load.get("delete-missing").flag()) {
+            load.refuse("delete-missing", "this goes with `mode: merge`.");
+        }
+        boolean deleteMissing = mode == Mode.MERGE && load.get("delete-missing").flag();
+        if (!mode.deletes() && !deleteMissing) {
             load.refuse("max-shrink", "`mode: " + mode + "` deletes nothing.");
         }
         return new LoadConfig(
                 project.connection(load.get("connection")),
                 load.get("table").parsed(TableName::parse),
                 mode,
-                load.texts("key"),
+                keyed ? load.texts("key") : List.of(),
                 load.get("batch-size").integer(),
                 load.find("max-shrink")
                         .map(given -> given.parsed(LoadConfig::percentage))
-                        .orElse(null));
+                        .orElse(null),
+                load.get("create").flag(),
+                deleteMissing);
+    }
+
+    /** Whether a run may take rows out of the target. */
+    public boolean deletes() {
+        return mode.deletes() || deleteMissing;
     }
 
     private static BigDecimal percentage(String written) {

@@ -10,8 +10,8 @@ import java.util.stream.Collectors;
 /** One entry of a job's {@code notify}. The address is a secret, as webhooks carry their key in it. */
 public record Notification(Set<Event> when, URI webhook) {
     static final Shape.Section KEYS = Shape.section(
-            optional("when", new Shape.Many(Shape.choice(Event.values())), "The outcomes of a run to report.")
-                    .otherwise("`failed`"),
+            optional("when", new Shape.Many(Shape.choice(Event.values())), "The events to report.")
+                    .otherwise("`failed` and `late`"),
             required(
                     "webhook",
                     Shape.TEXT,
@@ -21,8 +21,9 @@ public record Notification(Set<Event> when, URI webhook) {
         FAILED,
         REJECTS,
         WARNINGS,
-        SUCCEEDED
-    }
+ SUCCEEDED,
+ LATE
+ }
 
     static Notification read(Setting setting) {
         setting.withKeys();
@@ -31,7 +32,7 @@ public record Notification(Set<Event> when, URI webhook) {
         Set<Event> when = setting.items("when").stream()
                 .map(event -> event.choice(Event.class))
                 .collect(Collectors.toSet());
-        return new Notification(when.isEmpty() ? Set.of(Event.FAILED) : when, webhook.httpAddress());
+        return new Notification(when.isEmpty() ? Set.of(Event.FAILED, Event.LATE) : when, webhook.httpAddress());
     }
 
     @Override

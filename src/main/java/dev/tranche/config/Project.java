@@ -1,5 +1,6 @@
 package dev.tranche.config;
 
+import java.util.List;
 import static dev.tranche.config.Key.optional;
 import static dev.tranche.config.Key.required;
 import static java.util.Objects.requireNonNull;
@@ -52,6 +53,7 @@ public final class Project {
                     "parameters",
                     new Shape.Named(new Shape.Either(Shape.DATE, QUERIED_PARAMETER)),
                     "Named dates, each a date expression, the word `stored` or a query."),
+            optional("defaults", new Shape.JobLayer(), "Keys that lie beneath every job."),
             optional("parameter-table", PARAMETER_TABLE, "Where the values of parameters are kept."),
             optional("ledger", LEDGER, "Where runs are recorded."),
             optional("server", ServerConfig.KEYS, "The settings of `tranche serve`."),
@@ -63,6 +65,7 @@ public final class Project {
     private final Map<String, Setting> connections;
     private final Map<String, Setting> stores;
     private final Map<String, Setting> parameters;
+    private final JobFiles jobFiles;
 
     public Project(Path folder, Environment environment) {
         this.folder = folder.toAbsolutePath().normalize();
@@ -72,7 +75,7 @@ public final class Project {
                     + ". Name the project with --project DIR; `tranche demo` builds a sample.");
         }
         root = YamlFile.read(
-                        this.folder.resolve(MAIN_FILE), MAIN_FILE, KEYS, environment::expand, environment.secrets())
+                        this.folder.resolve(MAIN_FILE), MAIN_FILE, KEYS, this::expand, environment.secrets())
                 .withKeys();
         connections = section("connections");
         stores = section("stores");
@@ -84,6 +87,15 @@ public final class Project {
         root.findOrEmpty("ledger").withKeys();
         root.findOrEmpty("server").withKeys();
         root.find("cluster").ifPresent(Setting::withKeys);
+        Setting defaults = root.findOrEmpty("defaults").withKeys();
+        for (String key : List.of("needs", "command", "overrides")) {
+            defaults.refuse(key, "this belongs in a job's own file.");
+        }
+        jobFiles = new JobFiles(this, defaults);
+    }
+
+    String expand(String text) {
+        return environment.expand(text, folder);
     }
 
     /** What a run takes for the present. */
@@ -189,9 +201,10 @@ public final class Project {
     }
 
     public JobFiles jobFiles() {
-        return new JobFiles(this, environment);
+        return jobFiles;
     }
 
+    /** For a family's job, this goes by its name alone. A workspace asks the source which table it is. */
     public Job job(String name) {
         return jobFiles().job(name);
     }

@@ -1,5 +1,7 @@
 package dev.tranche.config;
 
+import java.util.Comparator;
+import java.util.stream.Stream;
 import java.text.ParseException;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -96,6 +98,19 @@ public record Schedule(String cron, ZoneId zone) {
         } catch (ParseException e) {
             throw new IllegalArgumentException("`" + cron + "` is not a Quartz cron expression: " + e.getMessage(), e);
         }
+    }
+
+    /** When it was last due, at that time or before. */
+    public Optional<Instant> previous(Instant upTo) {
+        for (long seconds = 1; seconds < upTo.getEpochSecond(); seconds *= 2) {
+            Optional<Instant> found = next(upTo.minusSeconds(seconds)).filter(time -> !time.isAfter(upTo));
+            if (found.isPresent()) {
+                return Stream.iterate(found, time -> time.filter(due -> !due.isAfter(upTo)).isPresent(), time -> time.flatMap(this::next))
+                        .flatMap(Optional::stream)
+                        .max(Comparator.naturalOrder());
+            }
+        }
+        return Optional.empty();
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.tranche.config;
 
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.Secrets;
 import dev.tranche.problem.Suggestions;
@@ -44,17 +46,61 @@ final class Setting {
     private final int line;
     private final Node node;
     private final Shape shape;
+    private final Layering layering;
+
+    /**
+     * @param beneath gives the keys that this mapping lacks
+     * @param inherited whether it comes from a lower layer, which serves jobs of every kind
+     */
+    private record Layering(@Nullable Setting beneath, boolean inherited) {}
 
     Setting(Origin origin, Node root, Shape shape) {
-        this(origin, "", lineOf(root), root, shape);
+        this(origin, "", lineOf(root), root, shape, new Layering(null, false));
     }
 
-    private Setting(Origin origin, String path, int line, Node node, Shape shape) {
+    private Setting(Origin origin, String path, int line, Node node, Shape shape, Layering layering) {
         this.origin = origin;
         this.path = path;
         this.line = line;
         this.node = node;
         this.shape = shape;
+        this.layering = layering;
+    }
+
+    private Setting part(String partPath, int partLine, Node value, Shape partShape) {
+        return new Setting(origin, partPath, partLine, value, partShape, new Layering(null, layering.inherited()));
+    }
+
+    /** The same text, with other things filled in. */
+    Setting expanding(UnaryOperator<String> expand) {
+        return new Setting(new Origin(origin.file(), expand, origin.secrets()), path, line, node, shape, layering);
+    }
+
+    /** Mappings merge key by key, and a null removes its key. Any other value hides the lower one. */
+    Setting over(Setting lower) {
+        Setting beneath = layering.beneath();
+        return isMapping() && lower.isMapping()
+                ? new Setting(
+                        origin,
+                        path,
+                        line,
+                        node,
+                        shape,
+                        new Layering(beneath == null ? lower : beneath.over(lower), layering.inherited()))
+                : this;
+    }
+
+    /** Of a mapping that lies over no other. */
+    Setting without(Predicate<String> key) {
+        List<NodeTuple> kept = ((MappingNode) node)
+                .getValue().stream()
+                        .filter(entry -> !(entry.getKeyNode() instanceof ScalarNode name && key.test(name.getValue())))
+                        .toList();
+        return part(path, line, new MappingNode(Tag.MAP, kept, FlowStyle.AUTO), shape);
+    }
+
+    private Setting inherited() {
+        return new Setting(origin, path, line, node, shape, new Layering(layering.beneath(), true));
     }
 
     private static int lineOf(Node node) {
@@ -69,6 +115,10 @@ final class Setting {
         return node instanceof MappingNode;
     }
 
+    boolean isList() {
+        return node instanceof SequenceNode;
+    }
+
     boolean isNull() {
         return node.getTag().equals(Tag.NULL);
     }
@@ -79,6 +129,26 @@ final class Setting {
     }
 
     Map<String, Setting> entries() {
+        Map<String, Setting> own = ownEntries();
+        Setting beneath = layering.beneath();
+        if (beneath == null) {
+            return own;
+        }
+        var merged = new LinkedHashMap<String, Setting>();
+        beneath.entries().forEach((key, lower) -> merged.put(key, lower.inherited()));
+        own.forEach((key, upper) -> {
+            Setting lower = merged.get(key);
+            // A column's `value: null` is a value.
+            if (lower != null && upper.isNull() && !key.equals("value")) {
+                merged.remove(key);
+            } else {
+                merged.put(key, lower == null ? upper : upper.over(lower));
+            }
+        });
+        return merged;
+    }
+
+    private Map<String, Setting> ownEntries() {
         if (!(node instanceof MappingNode mapping)) {
             throw wrong("expected keys with values here.");
         }
@@ -96,7 +166,7 @@ final class Setting {
     }
 
     private Setting child(String key, int childLine, Node value) {
-        return new Setting(origin, path.isEmpty() ? key : path + "." + key, childLine, value, shapeOf(key));
+        return part(path.isEmpty() ? key : path + "." + key, childLine, value, shapeOf(key));
     }
 
     private Shape shapeOf(String key) {
@@ -108,6 +178,12 @@ final class Setting {
     }
 
     private Shape.Section section() {
+        if (shape instanceof Shape.Many many && many.item() instanceof Shape.Section single) {
+            return single;
+        }
+        if (shape instanceof Shape.JobLayer) {
+            return JobReader.KEYS;
+        }
         return shape instanceof Shape.Either either ? either.section() : (Shape.Section) shape;
     }
 
@@ -124,7 +200,7 @@ final class Setting {
                     && linesWithSecrets.contains(value.line)
                     && (value.isNull() || Suggestions.didYouMean(key, keys).isEmpty())) {
                 // In `{password: ab,cd}` the comma makes the rest of the secret a key.
-                throw new Setting(origin, path, value.line, node, shape)
+                throw value.at(this)
                         .wrong(
                                 "unknown key, which is not shown since it follows a secret. Put quotes round a value that holds a comma. Valid here: "
                                         + String.join(", ", keys) + ".");
@@ -132,7 +208,7 @@ final class Setting {
             if (!keys.contains(key)) {
                 // In `{password:hunter2}` the missing space makes the secret part of the key.
                 String shown = key.replaceAll("[:=].*", ":...");
-                throw new Setting(origin, path, value.line, node, shape)
+                throw value.at(this)
                         .wrong("unknown key `" + shown + "`." + Suggestions.didYouMean(key, keys) + " Valid here: "
                                 + String.join(", ", keys) + ".");
             }
@@ -142,6 +218,11 @@ final class Setting {
             }
         });
         return this;
+    }
+
+    /** This key's file and line, under the name of the mapping that has it. */
+    private Setting at(Setting mapping) {
+        return part(mapping.path, line, node, shape);
     }
 
     Optional<Setting> findEvenIfNull(String key) {
@@ -155,8 +236,7 @@ final class Setting {
     /** A section that may be left out, in which case all its keys are. */
     Setting findOrEmpty(String key) {
         return find(key)
-                .orElseGet(() -> new Setting(
-                        origin, path, line, new MappingNode(Tag.MAP, List.of(), FlowStyle.AUTO), shapeOf(key)));
+                .orElseGet(() -> part(path, line, new MappingNode(Tag.MAP, List.of(), FlowStyle.AUTO), shapeOf(key)));
     }
 
     /** The key's value, or failing that its declared default. */
@@ -169,9 +249,9 @@ final class Setting {
         });
     }
 
-    /** For a key that would have no effect here. */
+    /** For a key that would have no effect here. One from a lower layer is meant for other jobs. */
     void refuse(String key, String why) {
-        if (find(key).isPresent()) {
+        if (find(key).filter(given -> !given.layering.inherited()).isPresent()) {
             throw get(key).wrong(why);
         }
     }
@@ -191,9 +271,9 @@ final class Setting {
         Shape each = ((Shape.Many) shape).item();
         return node instanceof SequenceNode sequence
                 ? sequence.getValue().stream()
-                        .map(item -> new Setting(origin, path, lineOf(item), item, each))
+                        .map(item -> part(path, lineOf(item), item, each))
                         .toList()
-                : List.of(new Setting(origin, path, line, node, each));
+                : List.of(new Setting(origin, path, line, node, each, layering));
     }
 
     List<Setting> items(String key) {

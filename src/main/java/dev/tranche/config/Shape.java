@@ -50,6 +50,9 @@ sealed interface Shape {
         }
     }
 
+    /** Some of a job's keys, to lie over or beneath a job file's. */
+    record JobLayer() implements Shape {}
+
     /** A section that has a short form. */
     record Either(Shape single, Section section) implements Shape {}
 

@@ -1,5 +1,7 @@
 package dev.tranche.config;
 
+import java.util.List;
+import java.time.Duration;
 import dev.tranche.row.Names;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -40,6 +42,9 @@ public sealed interface Source {
                     .matches();
         }
     }
+
+    /** A job that moves no rows, but runs a program. {@code words} are the program and its arguments. */
+    record Command(List<String> words, Duration timeout) implements Source {}
 
     sealed interface Relation {}
 

@@ -29,12 +29,20 @@ final class YamlFile {
     private YamlFile() {}
 
     static Setting read(Path file, String shownAs, Shape shape, UnaryOperator<String> expand, Secrets secrets) {
+        return parseWhole(text(file, shownAs), shownAs, shape, expand, secrets);
+    }
+
+    static Setting parseWhole(String text, String shownAs, Shape shape, UnaryOperator<String> expand, Secrets secrets) {
+        return parse(text, shownAs, shape, expand, secrets)
+                .orElseThrow(() -> new ConfigException(shownAs + " is empty."));
+    }
+
+    static String text(Path file, String shownAs) {
         try {
             if (Files.size(file) > MOST_BYTES) {
                 throw new ConfigException(shownAs + " is larger than 1 MiB, the limit for a configuration file.");
             }
-            return parse(Files.readString(file), shownAs, shape, expand, secrets)
-                    .orElseThrow(() -> new ConfigException(shownAs + " is empty."));
+            return Files.readString(file);
         } catch (CharacterCodingException e) {
             throw new ConfigException(shownAs + " is not UTF-8 text. Save it as UTF-8.", e);
         } catch (IOException e) {

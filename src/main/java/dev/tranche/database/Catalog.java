@@ -1,5 +1,10 @@
 package dev.tranche.database;
 
+import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.Map;
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.joining;
 
 import dev.tranche.config.TableName;
@@ -31,12 +36,27 @@ public record Catalog(Session session) {
     public TableName require(TableName wanted) {
         return find(wanted).orElseThrow(() -> {
             List<String> others =
-                    session.call("list tables", () -> session.dialect().tables(session, wanted.schema(), null)).stream()
+                    list(wanted.schema()).stream()
                             .map(TableName::name)
                             .toList();
             return new ConfigException("There is no table " + wanted + " on " + session.config() + "."
                     + Suggestions.didYouMean(wanted.name(), others) + " If it exists, grant this user SELECT on it.");
         });
+    }
+
+    /** The tables and views of a schema, or with none, those that need none to be named. */
+    public List<TableName> list(@Nullable String schema) {
+        return session.call("list tables", () -> session.dialect().tables(session, schema, null)).stream()
+                .sorted(Comparator.comparing(TableName::toString))
+                .toList();
+    }
+
+    /** The tables whose rows are also those of one of these. */
+    public Set<TableName> partitionsOf(Set<TableName> tables) {
+        return session.call("list partitions", () -> session.dialect().partitions(session)).stream()
+                .filter(partition -> tables.contains(partition.getValue()))
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
     }
 
     /** The spelling to create a table with, so that it can be queried without quotes. */

@@ -1,5 +1,6 @@
 package dev.tranche.database;
 
+import java.util.Map;
 import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.TableName;
 import dev.tranche.row.BatchReader;
@@ -38,6 +39,11 @@ public interface Dialect extends ValueDialect, WritingDialect, ErrorDialect {
     default List<TableName> tables(Session session, @Nullable String schema, @Nullable String name)
             throws SQLException {
         return JdbcCatalog.tables(session.connection(), schema, name);
+    }
+
+    /** Each partition that is listed as a table, with each table that it is a part of. */
+    default List<Map.Entry<TableName, TableName>> partitions(Session session) throws SQLException {
+        return List.of();
     }
 
     /** From the catalog: an external table may not be readable before its files exist. */

@@ -1,5 +1,8 @@
 package dev.tranche.ledger;
 
+import java.util.Objects;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.tranche.config.ConnectionConfig;
@@ -96,6 +99,10 @@ public final class Ledger implements AutoCloseable {
         return new ExportedSamples(database);
     }
 
+    public FamilyTables familyTables() {
+        return new FamilyTables(database);
+    }
+
     public Firings firings() {
         return new Firings(database);
     }
@@ -144,15 +151,16 @@ public final class Ledger implements AutoCloseable {
         RowCounts rows = report.rows();
         WindowCounts windows = report.windows();
         database.updateIdempotently(
-                "UPDATE tranche_runs SET (status, finished, exit_code, error, parameters, warnings, "
+                "UPDATE tranche_runs SET (status, finished, exit_code, error, output, parameters, warnings, "
                         + ROW_COUNTS
                         + ", windows_written, windows_unchanged, windows_emptied, windows_failed)"
-                        + " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+                        + " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
                 report.status(),
                 report.finished(),
                 report.exit(),
                 report.error(),
-                Json.write(report.parameters()),
+ report.output(),
+ Json.write(report.parameters()),
                 Json.write(report.warnings()),
                 rows.read(),
                 rows.written(),
@@ -223,7 +231,7 @@ public final class Ledger implements AutoCloseable {
     /** Each job keeps its newest run of each kind, since {@code last-success} and the console rest on those. */
     public void prune(Instant before) {
         String old =
-                "FROM tranche_runs WHERE started < ? AND id NOT IN (SELECT MAX(id) FROM tranche_runs GROUP BY job, status, overridden)";
+                "FROM tranche_runs WHERE started < ? AND id NOT IN (SELECT MAX(id) FROM tranche_runs GROUP BY job, status, overridden, windows_written > 0)";
         database.update("DELETE FROM tranche_windows WHERE run IN (SELECT id " + old + ")", before.toString());
         database.update("DELETE " + old, before.toString());
     }
@@ -238,6 +246,25 @@ public final class Ledger implements AutoCloseable {
                         RunReport.SUCCEEDED)
                 .stream()
                 .findFirst();
+    }
+
+    /** The job's last good run without overrides, and for a job that reads files, the last that had one to read. */
+    public Optional<RunReport> lastDelivery(String job, boolean readsFiles) {
+        return database
+                .query(
+                        "SELECT * FROM tranche_runs WHERE job = ? AND status = ? AND overridden = 0 AND windows_written >= ? ORDER BY id DESC LIMIT 1",
+                        Ledger::report, job, RunReport.SUCCEEDED, readsFiles ? 1 : 0)
+                .stream()
+                .findFirst();
+    }
+
+    /** Those that began from one time up to another, the newest first. */
+    public List<RunReport> runsBetween(@Nullable String job, Instant from, Instant to, int most) {
+        
+        DateTimeFormatter second = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
+        return database.query(
+                "SELECT * FROM tranche_runs WHERE (job = ? OR ? = '') AND substr(started, 1, 19) >= ? AND substr(started, 1, 19) < ? ORDER BY id DESC LIMIT ?",
+                Ledger::report, Objects.toString(job, ""), Objects.toString(job, ""), second.format(from), second.format(to), most);
     }
 
     /** The newest first. Runs with overrides and runs without are two histories. */
@@ -306,7 +333,8 @@ public final class Ledger implements AutoCloseable {
                     row.getString("started"),
                     row.getString("finished"),
                     row.getObject("exit_code") == null ? null : row.getInt("exit_code"),
-                    row.getString("error"));
+ row.getString("error"),
+ row.getString("output"));
         } catch (JsonProcessingException e) {
             throw new SQLException("run " + row.getLong("id") + " is damaged", e);
         }

@@ -10,7 +10,7 @@ import java.sql.SQLException;
 
 /** Brings a ledger to the current format. Step N is the resource {@code ledger/N.sql}, and never changes once released. */
 final class Migrations {
-    static final int VERSION = 2;
+    static final int VERSION = 3;
 
     private static final Sql TAKE_TURN = Sql.of("SELECT pg_advisory_xact_lock(hashtext('tranche ledger'))");
 

@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param run null if it was refused before it began
  * @param status {@code running}, {@code succeeded} or {@code failed}
  * @param parameters a value is null where it is no bound
- * @param trigger {@code command}, {@code schedule}, {@code catch-up}, {@code drop}, {@code api} or {@code route}
+ * @param trigger {@code command}, {@code schedule}, {@code catch-up}, {@code drop}, {@code api}, {@code needs} or {@code route}
  * @param started ISO 8601 in UTC, as is {@code finished}
+ * @param output the end of what a command printed
  */
 public record RunReport(
         @Nullable Long run,
@@ -30,10 +31,14 @@ public record RunReport(
         String started,
         @Nullable String finished,
         @Nullable Integer exit,
-        @Nullable String error) {
+        @Nullable String error,
+ @Nullable String output) {
     public static final String RUNNING = "running";
     public static final String SUCCEEDED = "succeeded";
     public static final String FAILED = "failed";
+
+    /** Not in the ledger: the job did not start, since one that it needs had failed. */
+    public static final String SKIPPED = "skipped";
 
     /** Empty for a run that has not ended. */
     public Optional<Duration> duration() {
@@ -49,6 +54,9 @@ public record RunReport(
     }
 
     public String summary() {
+        if (output != null) {
+            return job + ": run " + run + " " + status + " in " + durationText() + ".";
+        }
         return String.format(
                 Locale.ROOT,
                 "%s: %s %s%s. Rows: %,d read, %,d written, %,d rejected%s%s%s. Windows: %,d written, %,d unchanged, %,d emptied, %,d failed.",
@@ -70,8 +78,12 @@ public record RunReport(
 
     /** For a run that could not begin. */
     public static RunReport refused(String job, int exit, String error) {
+        return notBegun(job, FAILED, exit, error);
+    }
+
+    public static RunReport notBegun(String job, String status, int exit, String error) {
         String now = Instant.now().truncatedTo(ChronoUnit.MILLIS).toString();
         return new RunReport(
-                null, job, FAILED, Map.of(), RowCounts.NONE, WindowCounts.NONE, List.of(), null, now, now, exit, error);
+                null, job, status, Map.of(), RowCounts.NONE, WindowCounts.NONE, List.of(), null, now, now, exit, error, null);
     }
 }

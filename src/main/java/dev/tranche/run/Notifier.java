@@ -1,5 +1,6 @@
 package dev.tranche.run;
 
+import java.time.Instant;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tranche.config.Json;
 import dev.tranche.config.Notification;
@@ -15,7 +16,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Posts a finished run to its job's webhooks. One that cannot be reached is a warning, and never changes the run's result. */
-final class Notifier {
+public final class Notifier {
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
     private static final int TRIES = 2;
 
@@ -31,11 +32,31 @@ final class Notifier {
     static void send(List<Notification> notifications, RunReport report, Consumer<String> warn) {
         for (Notification notification : notifications) {
             if (notification.when().stream().anyMatch(event -> happened(event, report))) {
-                post(notification, report)
-                        .ifPresent(
-                                failure -> warn.accept("The " + notification + " was not notified: " + failure + "."));
+                // A `text` is what chat services show.
+                ObjectNode body = Json.MAPPER.valueToTree(report);
+                body.put("text", report.summary() + (report.error() == null ? "" : " " + report.error()));
+                deliver(notification, body, warn);
             }
         }
+    }
+
+    public static void sendLate(
+            List<Notification> notifications, String job, Instant deadline, Optional<String> lastDelivery, String text, Consumer<String> warn) {
+        ObjectNode body = Json.MAPPER
+                .createObjectNode()
+                .put("event", "late")
+                .put("job", job)
+                .put("deadline", deadline.toString())
+                .put("lastDelivery", lastDelivery.orElse(null))
+                .put("text", text);
+        notifications.stream()
+                .filter(notification -> notification.when().contains(Notification.Event.LATE))
+                .forEach(notification -> deliver(notification, body, warn));
+    }
+
+    private static void deliver(Notification notification, ObjectNode body, Consumer<String> warn) {
+        post(notification, body)
+                .ifPresent(failure -> warn.accept("The " + notification + " was not notified: " + failure + "."));
     }
 
     private static boolean happened(Notification.Event event, RunReport report) {
@@ -44,13 +65,12 @@ final class Notifier {
             case SUCCEEDED -> report.status().equals(RunReport.SUCCEEDED);
             case REJECTS -> report.rows().rejected() > 0;
             case WARNINGS -> !report.warnings().isEmpty();
+ case LATE -> false;
         };
     }
 
-    /** Returns what went wrong. The body is the run's JSON, with a {@code text} for chat services to show. */
-    private static Optional<String> post(Notification notification, RunReport report) {
-        ObjectNode body = Json.MAPPER.valueToTree(report);
-        body.put("text", report.summary() + (report.error() == null ? "" : " " + report.error()));
+    /** Returns what went wrong. */
+    private static Optional<String> post(Notification notification, ObjectNode body) {
         HttpRequest request = HttpRequest.newBuilder(notification.webhook())
                 .timeout(TIMEOUT)
                 .header("Content-Type", "application/json")

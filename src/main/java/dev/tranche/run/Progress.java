@@ -1,5 +1,7 @@
 package dev.tranche.run;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowCounts;
 import dev.tranche.ledger.WindowResult;
@@ -17,7 +19,8 @@ public final class Progress {
     private final Set<String> warnings = new LinkedHashSet<>();
     private RowCounts rows = RowCounts.NONE;
     private WindowCounts windows = WindowCounts.NONE;
-    private int planned;
+    private @Nullable String output;
+ private int planned;
     private int done;
     private int warningsLeftOut;
 
@@ -55,6 +58,15 @@ public final class Progress {
         } else {
             warningsLeftOut++;
         }
+    }
+
+    /** The end of what a command has printed. */
+    public synchronized void keepOutput(String text) {
+        output = text;
+    }
+
+    synchronized Optional<String> output() {
+        return Optional.ofNullable(output);
     }
 
     public synchronized RowCounts rows() {

@@ -211,6 +211,7 @@ public final class RunEntry {
                 started.toString(),
                 running ? null : workspace.project().now().toString(),
                 running ? null : problem == null ? 0 : problem.exitCode(),
-                problem == null ? null : secrets.hide(problem.getMessage()));
+                problem == null ? null : secrets.hide(problem.getMessage()),
+ progress().output().map(secrets::hide).orElse(null));
     }
 }

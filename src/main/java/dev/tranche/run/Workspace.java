@@ -35,11 +35,13 @@ public final class Workspace implements AutoCloseable {
     private final Project project;
     private final Databases databases;
     private final Ledger ledger;
+ private final Families families;
 
     private Workspace(Project project, Databases databases, boolean writes) {
         this.project = project;
         this.databases = databases;
         ledger = new Ledger(project, databases, writes);
+ families = new Families(project, databases, ledger);
     }
 
     public static Workspace forWriting(Project project) {
@@ -86,11 +88,18 @@ public final class Workspace implements AutoCloseable {
         }
     }
 
+    public Families families() {
+        return families;
+    }
+
     public Job job(String name) {
-        // For a family whose tables could not be listed, this says why.
-        if (project.jobFiles().fileOf(name).equals(name)) {
-            jobsOf(name);
+        String file = project.jobFiles().fileOf(name);
+        Optional<TableFamily> family = project.jobFiles().family(file);
+        if (family.isPresent() && !file.equals(name)) {
+            return project.jobFiles().job(family.get(), families.find(family.get(), name));
         }
+        // For a family whose tables could not be listed, this says why.
+        family.ifPresent(families::list);
         return project.job(name);
     }
 
@@ -106,8 +115,7 @@ public final class Workspace implements AutoCloseable {
                 if (matches.test(file)) {
                     found.addAll(jobsOrFile(file));
                 } else if (!fixed.equals(pattern)
-                        && (fixed.startsWith(file + ".") || file.startsWith(fixed))
-                        && isFamily(file)) {
+                        && (fixed.startsWith(file + ".") || file.startsWith(fixed)) && isFamily(file, fixed.startsWith(file + "."))) {
                     jobsOrFile(file).stream()
                             .filter(job -> matches.test(job) || job.equals(file))
                             .forEach(found::add);
@@ -128,37 +136,23 @@ public final class Workspace implements AutoCloseable {
     }
 
     public boolean isFamily(String file) {
+        return isFamily(file, false);
+    }
+
+    private boolean isFamily(String file, boolean ifUnreadable) {
         try {
             return project.jobFiles().family(file).isPresent();
         } catch (TrancheException unreadable) {
-            return false;
+            return ifUnreadable;
         }
     }
 
     /** The one job that a file defines, or a job for each table of its {@code source.tables}. */
     public List<String> jobsOf(String file) {
-        Optional<TableFamily> found = project.jobFiles().family(file);
-        if (found.isEmpty()) {
-            return List.of(file);
-        }
-        TableFamily family = found.get();
-        try (Session session = databases.open(family.connection())) {
-            List<String> jobs = session
-                    .call(
-                            "list tables",
-                            () -> session.dialect()
-                                    .tables(session, family.pattern().schema(), null))
-                    .stream()
-                    .flatMap(table -> family.jobFor(table.name()).stream())
-                    .sorted()
-                    .toList();
-            if (jobs.isEmpty() || Set.copyOf(jobs).size() < jobs.size()) {
-                throw new ConfigException("source.tables: " + family.pattern() + " matches "
-                        + (jobs.isEmpty() ? "no table" : "tables whose names differ only in case") + " on "
-                        + family.connection() + ".");
-            }
-            return jobs;
-        }
+        return project.jobFiles()
+                .family(file)
+                .map(family -> families.list(family).stream().map(TableFamily.Member::job).toList())
+                .orElse(List.of(file));
     }
 
     public <T> T withParameterTable(Function<ParameterTable, T> work) {

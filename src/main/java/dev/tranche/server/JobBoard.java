@@ -119,7 +119,7 @@ final class JobBoard {
 
     private Entry read(String name, List<Entry> old) {
         try {
-            Job job = workspace.project().job(name);
+            Job job = workspace.job(name);
             return new Entry(name, job, null, Optional.ofNullable(job.schedule()));
         } catch (TrancheException e) {
             Job lastGood = old.stream()

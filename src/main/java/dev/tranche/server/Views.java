@@ -84,7 +84,7 @@ final class Views {
         Optional<Schedule> schedule = job.map(Job::schedule);
         return new JobView(
                 entry.name(),
-                job.map(known -> known.load() == null ? "export" : "load").orElse(null),
+                job.map(known -> known.isCommand() ? "command" : known.load() == null ? "export" : "load").orElse(null),
                 job.map(Views::source).orElse(null),
                 job.map(Views::targets).orElse(List.of()),
                 job.map(Job::window).map(window -> window.unit().toString()).orElse(null),
@@ -98,6 +98,10 @@ final class Views {
     }
 
     private static String source(Job job) {
+        if (job.source() instanceof Source.Command command) {
+            // Its arguments may hold a secret.
+            return command.words().get(0);
+        }
         return job.database()
                 .map(source -> source.connection().name() + ":"
                         + (source.relation() instanceof Source.Table table ? table.name() : "(query)"))

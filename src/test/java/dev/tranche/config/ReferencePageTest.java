@@ -85,6 +85,9 @@ class ReferencePageTest {
         if (shape instanceof Shape.Named named) {
             return "by name: " + kind(named.value());
         }
+        if (shape instanceof Shape.JobLayer) {
+            return "a job's keys";
+        }
         if (shape instanceof Shape.Either either) {
             return kind(either.single()) + " or section";
         }

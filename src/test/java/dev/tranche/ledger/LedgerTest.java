@@ -30,7 +30,7 @@ class LedgerTest extends PostgresProjectTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"", "ledger: {connection: db}"})
-    void pruningKeepsWhatLastSuccessNeeds(String setting) {
+    void pruningKeepsTheLastSuccessAndTheLastDelivery(String setting) {
         project.configure(db, setting);
         project.tranche("runs").succeeded();
         Stream.of(1, 2, 3).forEach(run -> project.run().succeeded());
@@ -42,8 +42,8 @@ class LedgerTest extends PostgresProjectTest {
 
             assertThat(workspace.ledger().runs(null, 10))
                     .extracting(RunReport::run)
-                    .containsExactly(4L, 3L);
-            assertThat(workspace.ledger().windows(1)).isEmpty();
+                    .containsExactly(4L, 3L, 1L);
+            assertThat(workspace.ledger().windows(2)).isEmpty();
             assertThat(workspace.ledger().windowStates("job"))
                     .containsExactly(new WindowState("all", "unchanged", 1, 1, 3));
         }

@@ -35,10 +35,20 @@ class TableFamilyTest extends PostgresProjectTest {
     }
 
     @Test
-    void aTableThatCannotBeAJobIsNotPassedOver() {
-        db.execute("CREATE TABLE ou.\"legacy_../x\" (k int)");
-        assertThat(project.run().failed(2, "job.../x").json().findValuesAsText("status"))
-                .containsExactly("failed", "succeeded", "succeeded");
+    void anyTableNameWorks() {
+        db.execute("""
+                CREATE TABLE ou."legacy_../x" AS SELECT 3 AS k;
+                CREATE TABLE ou."legacy_${HOME}'; --" AS SELECT 4 AS k;
+                CREATE TABLE ou."legacy_Debt" AS SELECT 5 AS k;
+                CREATE TABLE ou."legacy_order lines" AS SELECT 6 AS k""");
+
+        project.run().succeeded();
+
+        assertThat(project.csvRows("lake/ODS"))
+                .hasSize(6)
+                .contains("1,debt", "2,cash", "3,_._x", "6,order_lines")
+                .anyMatch(row -> row.matches("5,debt_[0-9a-f]{8}"))
+                .anyMatch(row -> row.matches("4,__home_+-"));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.tranche.database.postgres;
 
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -76,6 +77,11 @@ public final class PostgresDialect implements Dialect {
     @Override
     public List<TableName> tables(Session session, @Nullable String schema, @Nullable String name) throws SQLException {
         return PostgresCatalog.tables(session, schema, name);
+    }
+
+    @Override
+    public List<Map.Entry<TableName, TableName>> partitions(Session session) throws SQLException {
+        return PostgresCatalog.partitions(session);
     }
 
     @Override

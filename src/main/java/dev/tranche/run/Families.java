@@ -1,0 +1,167 @@
+package dev.tranche.run;
+
+import dev.tranche.config.TableFamily;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.stream.Collectors;
+import java.util.List;
+import dev.tranche.config.Project;
+import dev.tranche.database.Session;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Collection;
+import java.util.Set;
+import java.util.Comparator;
+import dev.tranche.database.Catalog;
+import java.util.Optional;
+import java.util.HashMap;
+import dev.tranche.ledger.Ledger;
+import java.util.Map;
+import dev.tranche.problem.OperationFailedException;
+import java.util.ArrayList;
+import dev.tranche.database.Databases;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.Suggestions;
+import dev.tranche.config.TableName;
+import static java.util.Objects.requireNonNull;
+/** Finds the tables of a project's families. */
+public final class Families {
+    private final Project project;
+    private final Databases databases;
+    private final Ledger ledger;
+
+    /** By file, the latest listing. */
+    private final Map<String, Listing> listed = new ConcurrentHashMap<>();
+
+    private record Listing(TableFamily family, Map<String, TableFamily.Member> byJob) {}
+
+    Families(Project project, Databases databases, Ledger ledger) {
+        this.project = project;
+        this.databases = databases;
+        this.ledger = ledger;
+    }
+
+    /** Asks the source. */
+    public List<TableFamily.Member> list(TableFamily family) {
+        var found = new LinkedHashSet<TableName>();
+        var absent = new ArrayList<TableName>();
+        try (Session session = databases.open(family.connection())) {
+            var catalog = new Catalog(session);
+            var bySchema = new HashMap<Optional<String>, List<TableName>>();
+            for (TableName pattern : family.patterns()) {
+                List<TableName> matching = bySchema
+                        .computeIfAbsent(Optional.ofNullable(pattern.schema()), unused -> catalog.list(pattern.schema()))
+                        .stream()
+                        .filter(table -> TableFamily.matches(pattern, table))
+                        .toList();
+                found.addAll(matching);
+                if (matching.isEmpty()) {
+                    absent.add(pattern);
+                }
+            }
+            found.removeAll(catalog.partitionsOf(found));
+        }
+        List<TableFamily.Member> all = family.named(List.copyOf(found));
+        List<TableFamily.Member> members =
+                all.stream().filter(member -> !family.excepts(member)).toList();
+        refuseSlips(family, all, members, absent);
+        listed.put(
+                family.file(),
+                new Listing(family, members.stream().collect(Collectors.toMap(TableFamily.Member::job, member -> member))));
+        return members;
+    }
+
+    /**
+     * A misspelt override would let out the column that it was meant to hold back. So would one whose table has been
+     * renamed, which shows as one table going while another comes. A table that has only gone stops nothing.
+     */
+    private void refuseSlips(
+            TableFamily family, List<TableFamily.Member> all, List<TableFamily.Member> members, List<TableName> absent) {
+        List<String> idle = family.overridden().stream()
+                .filter(key -> all.stream().noneMatch(member -> member.isMeantBy(key)))
+                .toList();
+        if (idle.isEmpty() && absent.isEmpty() && !members.isEmpty()) {
+            return;
+        }
+        String where = "config/jobs/" + family.file() + ": ";
+        Map<TableFamily.Member, Boolean> known = ledger.familyTables().known(family.file());
+        for (TableName pattern : members.isEmpty() ? family.patterns() : absent) {
+            if (members.isEmpty() || known.keySet().stream().noneMatch(gone -> TableFamily.matches(pattern, gone.table()))) {
+                throw new ConfigException(where + "source.tables: " + pattern + " matches no table on " + family.connection()
+                        + (absent.contains(pattern) ? ". If it exists, grant this user SELECT on it." : " that is not under `except`."));
+            }
+        }
+        boolean hasNewTables = !known.keySet().containsAll(members);
+        for (String key : idle) {
+            if (known.entrySet().stream().noneMatch(gone -> gone.getKey().isMeantBy(key) && !(gone.getValue() && hasNewTables))) {
+                throw new ConfigException(where + "overrides: `" + key + "` matches no table."
+                        + Suggestions.didYouMean(key, members.stream().map(member -> member.table().name()).toList())
+                        + " Correct or remove it.");
+            }
+        }
+    }
+
+    /** The table of a job. If the source is down or has lost it, that is the one of the last run, whose rejects may be wanted. */
+    TableFamily.Member find(TableFamily family, String job) {
+        Listing last = listed.get(family.file());
+        if (last != null && last.family().equals(family) && last.byJob().containsKey(job)) {
+            return requireNonNull(last.byJob().get(job));
+        }
+        Optional<TableFamily.Member> remembered = remembered(family, true).stream()
+                .filter(member -> member.job().equals(job))
+                .findFirst();
+        List<TableFamily.Member> members;
+        try {
+            members = list(family);
+        } catch (OperationFailedException down) {
+            return remembered.orElseThrow(() -> down);
+        }
+        return members.stream()
+                .filter(member -> member.job().equals(job))
+                .findFirst()
+                .or(() -> remembered)
+                .orElseThrow(() -> new ConfigException("config/jobs/" + family.file() + ": source.tables: job " + job
+                        + " is not among these tables."
+                        + Suggestions.didYouMean(job, members.stream().map(TableFamily.Member::job).toList())));
+    }
+
+    /** As the family's last whole run knew them. */
+    public List<TableFamily.Member> remembered(TableFamily family, boolean evenIfGone) {
+        return ledger.familyTables().known(family.file()).entrySet().stream()
+                .filter(known -> evenIfGone || known.getValue())
+                .map(Map.Entry::getKey)
+                .filter(member -> !family.excepts(member)
+                        && family.patterns().stream().anyMatch(pattern -> TableFamily.matches(pattern, member.table())))
+                .sorted(Comparator.comparing(TableFamily.Member::job))
+                .toList();
+    }
+
+    /** For a run of these jobs. If they are a whole family, it says what has come and gone since the last such run. */
+    public List<String> noteChanges(String file, Collection<String> jobs) {
+        Listing now = listed.get(file);
+        if (now == null || !Set.copyOf(jobs).containsAll(now.byJob().keySet())) {
+            return List.of();
+        }
+        Map<TableFamily.Member, Boolean> before = ledger.familyTables().known(file);
+        var changes = new LinkedHashMap<TableFamily.Member, Boolean>();
+        before.forEach((member, present) -> {
+            if (present && !member.equals(now.byJob().get(member.job()))) {
+                changes.put(member, false);
+            }
+        });
+        now.byJob().values().stream()
+                .filter(member -> !before.getOrDefault(member, false))
+                .forEach(member -> changes.put(member, true));
+        if (!changes.isEmpty()) {
+            ledger.familyTables().record(file, changes);
+        }
+        return before.isEmpty()
+                ? List.of()
+                : changes.entrySet().stream()
+                        .map(change -> "The table " + change.getKey().table()
+                                + (change.getValue()
+                                        ? " is new in family " + file + ", as job " + change.getKey().job() + "."
+                                        : " has left family " + file + ". What its job delivered stays as it is."))
+                        .sorted()
+                        .toList();
+    }
+}

@@ -1,0 +1,10 @@
+ALTER TABLE tranche_runs ADD COLUMN output TEXT;
+
+CREATE TABLE tranche_family_tables (
+  job TEXT PRIMARY KEY,
+  family TEXT NOT NULL,
+  name TEXT NOT NULL,
+  table_schema TEXT,
+  table_name TEXT NOT NULL,
+  present INTEGER NOT NULL
+);
