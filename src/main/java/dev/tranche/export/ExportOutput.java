@@ -1,5 +1,6 @@
 package dev.tranche.export;
 
+import dev.tranche.config.Mask;
 import dev.tranche.config.Job;
 import dev.tranche.config.Output;
 import dev.tranche.config.WindowConfig;
@@ -58,10 +59,7 @@ public record ExportOutput(ExportTarget target, FileFormat format, List<Mapping>
         var layout = new Layout(
                 format.extension(),
                 format.options(),
-                columns().stream()
-                        .map(column ->
-                                new Layout.Field(column.name(), column.type().toString()))
-                        .toList(),
+                mappings.stream().map(this::field).toList(),
                 window == null ? null : new Layout.Windows(window.unit().toString(), zone, window.key()),
                 output().hive());
         for (String partition : new ObjectNames(output().folder(), layout).partitions()) {
@@ -74,7 +72,12 @@ public record ExportOutput(ExportTarget target, FileFormat format, List<Mapping>
         return layout;
     }
 
-    /** All about these outputs that decides their files' bytes, as values whose text can be hashed. */
+    private Layout.Field field(Mapping mapping) {
+   Mask mask = mapping.config().mask();
+   return new Layout.Field(mapping.target().name(), format.storedAs(mapping.target().type()).toString(), mask == null ? null : mask.id());
+ }
+
+ /** All about these outputs that decides their files' bytes, as values whose text can be hashed. */
     public static List<?> settings(List<ExportOutput> outputs, Job job) {
         return outputs.stream()
                 .map(each -> List.of(

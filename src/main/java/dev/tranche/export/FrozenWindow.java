@@ -1,5 +1,6 @@
 package dev.tranche.export;
 
+import dev.tranche.config.Mask;
 import dev.tranche.config.ColumnConfig;
 import dev.tranche.plan.ColumnContract;
 import dev.tranche.plan.Input;
@@ -65,7 +66,7 @@ public record FrozenWindow(ExportFolder folder, Window window, Layout old, RowCh
         for (Mapping mapping : output.mappings()) {
             String name = mapping.target().name();
             ColumnConfig config = mapping.config();
-            Optional<ColumnConfig.Origin> origin = Stream.of(name, mapping.origin())
+            Optional<ColumnConfig.Origin> origin = Stream.of(name, config.was(), mapping.origin()).filter(Objects::nonNull)
                     .flatMap(either -> Names.matching(either, had, Column::name).stream())
                     .<ColumnConfig.Origin>map(column -> new ColumnConfig.From(column.name()))
                     .findFirst()
@@ -77,8 +78,7 @@ public record FrozenWindow(ExportFolder folder, Window window, Layout old, RowCh
                     name,
                     origin.orElse(new ColumnConfig.Constant(null, ColumnType.TEXT)),
                     config.type(),
-                    config.rounding(),
-                    false));
+                    config.rounding(), false).masked(origin.flatMap(from -> maskLeftToApply(output, mapping, from, old)).orElse(null)));
         }
         var contract = new ColumnContract(had, List.of(), columns, List.of());
         List<Mapping> mappings = contract.fit(
@@ -99,7 +99,24 @@ public record FrozenWindow(ExportFolder folder, Window window, Layout old, RowCh
         return mappings;
     }
 
-    /** Not the window's own name, so that the rejects of its last real reading stand. */
+    /** The old files may have been through the mask already. */
+ private static Optional<Mask> maskLeftToApply(ExportOutput output, Mapping mapping, ColumnConfig.Origin from, Layout old) {
+    Optional<Mask> mask = Optional.ofNullable(mapping.config().mask());
+    Optional<String> before = old.columns().stream()
+        .filter(field -> from.equals(new ColumnConfig.From(field.name())))
+        .flatMap(field -> Stream.ofNullable(field.mask()))
+        .findFirst();
+    if (before.isEmpty() || mask.orElse(null) instanceof Mask.Redact) {
+        return mask;
+    }
+    if (!before.equals(mask.map(Mask::id))) {
+        throw new DataRefusedException("The frozen windows of " + output.output() + " have " + mapping.target().name()
+            + " only as another mask or key left it. Undo the change, or remove `freeze-before` if the source still has their rows.");
+    }
+    return Optional.empty();
+ }
+
+ /** Not the window's own name, so that the rejects of its last real reading stand. */
     public String name() {
         return window.name() + " (converted)";
     }

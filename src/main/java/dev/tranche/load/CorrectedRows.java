@@ -1,5 +1,6 @@
 package dev.tranche.load;
 
+import java.util.stream.Stream;
 import dev.tranche.config.ColumnConfig;
 import dev.tranche.config.Rule;
 import dev.tranche.database.DbColumn;
@@ -34,7 +35,7 @@ final class CorrectedRows {
     private final Set<String> inTheErrorTable = new HashSet<>();
     private final Map<List<Integer>, CorrectedSlice> slices = new LinkedHashMap<>();
 
-    /** The rows have the target's names already, so of the {@code entries} only what they say about types applies. */
+    /** The rows have the target's names already, so of the {@code entries} only what they say about types applies. A clear value that the user has written into a masked column is masked. */
     CorrectedRows(
             LoadPlan.Destination destination,
             ErrorTable errors,
@@ -48,11 +49,12 @@ final class CorrectedRows {
                 .filter(column -> column.filling() != DbColumn.Filling.GENERATED)
                 .toList();
         columns = DbColumn.names(writable);
-        List<ColumnConfig> types = entries.stream()
+        List<ColumnConfig> masked = destination.context().job().columns().stream().filter(entry -> entry.mask() != null).toList();
+ List<ColumnConfig> types = Stream.concat(entries.stream(), masked.stream()).distinct()
                 .filter(entry ->
                         !Names.matching(entry.name(), columns, name -> name).isEmpty())
                 .map(entry -> new ColumnConfig(
-                        entry.name(), new ColumnConfig.From(entry.name()), entry.type(), entry.rounding(), false))
+                        entry.name(), new ColumnConfig.From(entry.name()), entry.type(), entry.rounding(), false).masked(entry.mask() == null ? null : entry.mask().again()))
                 .toList();
         mappings = destination.fit(new ColumnContract(
                 columns.stream().map(name -> new Column(name, ColumnType.TEXT)).toList(), List.of(), types, List.of()));

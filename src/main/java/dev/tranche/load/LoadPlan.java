@@ -1,5 +1,6 @@
 package dev.tranche.load;
 
+import dev.tranche.config.Mask;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.CsvInput;
@@ -80,8 +81,12 @@ public record LoadPlan(
             if (mappings.isEmpty()) {
                 throw new DataRefusedException("The source has none of the columns of " + target.name() + ".");
             }
-            return mappings;
-        }
+            for (Mapping mapping : mappings) {
+   if (mapping.config().mask() instanceof Mask.Redact && key.contains(mapping.target().name())) {
+      throw new ConfigException(mapping.target().name() + " is part of the key, so `mask: redact` would make one row of many. Use `mask: hmac`.");
+   }
+ }
+ return mappings; }
 
         RowChecker checker(List<Mapping> mappings) {
             return connections.checker(List.of(

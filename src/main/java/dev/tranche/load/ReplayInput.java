@@ -132,8 +132,10 @@ final class ReplayInput implements LoadInput {
                 values.add(constants.get(column));
                 continue;
             }
-            if (mayGroup
-                    && !asStored
+            if (untouched && isMasked(column) && stored.reason().contains(": " + column + " ")) {
+   misfits.put(column, "is masked, so the rule that it broke cannot judge it again; write the right value in clear");
+ }
+ if (mayGroup && !asStored
                     && rows.typeOf(i).isNumber()
                     && ReplaySpelling.MAY_BE_GROUPED.matcher(text).matches()) {
                 misfits.put(column, ReplaySpelling.AMBIGUOUS);
@@ -149,7 +151,11 @@ final class ReplayInput implements LoadInput {
         rows.add(original, values, new CorrectedSlice.Note(stored.id(), 0, misfits, standing, stored.key()));
     }
 
-    /** Loads have kept track only of the key that a row was rejected with. The target's row of any other may be newer. */
+    private boolean isMasked(String column) {
+   return Names.matching(column, context.job().columns(), ColumnConfig::name).stream().anyMatch(entry -> entry.mask() != null);
+ }
+
+ /** Loads have kept track only of the key that a row was rejected with. The target's row of any other may be newer. */
     private static Map<Integer, Reject.Reason> refusals(
             LoadPlan.Destination destination,
             RowChecker checker,

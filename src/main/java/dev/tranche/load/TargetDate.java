@@ -26,7 +26,7 @@ public record TargetDate(String name, DateColumn column) {
                 .orElseThrow(() -> new DataRefusedException(
                         "To find its windows in " + target.name() + ", the load needs " + config.column() + " there as "
                                 + (config.encoding() == null ? "a date or timestamp" : config.encoding())
-                                + ", without `round: half-up`."));
+                                + ", without `round: half-up` or a `mask`."));
     }
 
     public static Optional<TargetDate> find(Job job, TargetTable target, List<Mapping> mappings) {
@@ -37,7 +37,7 @@ public record TargetDate(String name, DateColumn column) {
                 .toList();
         // Rounding up could carry a row over the edge of its window, where the next run would not find it.
         return Names.matching(config.column(), read, Mapping::origin).stream()
-                .filter(mapping -> mapping.config().rounding() != RoundingMode.HALF_UP)
+                .filter(mapping -> mapping.config().rounding() != RoundingMode.HALF_UP && !mapping.isMasked())
                 .map(Mapping::target)
                 .filter(date -> date.type().isTemporal() || (encoding != null && encoding.suits(date.type())))
                 .findFirst()

@@ -28,4 +28,14 @@ public record Mapping(Column target, Input input, ColumnConfig config) {
         }
         return input instanceof Input.Read read ? read.column().name() : "value: " + ((Input.Constant) input).text();
     }
+
+
+    public boolean isMasked() {
+        return config.mask() != null;
+    }
+
+    public Mapping unmasked() {
+        return new Mapping(target, input, config.masked(null));
+    }
+
 }

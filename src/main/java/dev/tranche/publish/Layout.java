@@ -18,10 +18,11 @@ public record Layout(
         List<Field> columns,
         @Nullable Windows window,
         boolean hive) {
-    public record Field(String name, String type) {
+    /** {@code mask} is the id of the one that the values have been through. */
+ public record Field(String name, String type, @Nullable String mask) {
         @Override
         public String toString() {
-            return name + " " + type;
+            return name + " " + type + (mask == null ? "" : " masked by " + mask);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.tranche.publish;
 
+import java.util.Optional;
+import dev.tranche.config.Mask;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.ColumnConfig;
@@ -43,6 +45,8 @@ public record Provenance(String database, @Nullable String table, String rows, M
     }
 
     private static String recipe(Mapping mapping) {
+ Mask mask = mapping.config().mask();
+ if (mask != null) { return hash(mask.id() + " of " + mapping.origin()); }
         return mapping.config().origin() instanceof ColumnConfig.From
                 ? COPY + mapping.origin()
                 : hash(mapping.origin());
@@ -52,7 +56,12 @@ public record Provenance(String database, @Nullable String table, String rows, M
         return Sha256.of(sql.strip().replaceAll("\\s+", " ")).substring(0, 16);
     }
 
-    public String digest() {
+    /** The source's column that a column copies, if it does. */
+ public Optional<String> copiedBy(String column) {
+    return Optional.ofNullable(columns.get(column)).filter(recipe -> recipe.startsWith(COPY)).map(recipe -> recipe.substring(COPY.length()));
+ }
+
+ public String digest() {
         return hash(toString());
     }
 

@@ -1,5 +1,7 @@
 package dev.tranche.quality;
 
+import java.util.Optional;
+import dev.tranche.config.Mask;
 import dev.tranche.plan.Input;
 import dev.tranche.plan.Mapping;
 import dev.tranche.problem.DataRefusedException;
@@ -16,8 +18,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The way of one column's values, from the source's batch to an output's. */
 final class ColumnFlow {
-    /** The values at the stages that a rejected row is described from. */
-    record Stages(String name, ColumnVector source, ColumnVector respelled, ColumnVector target) {
+    /**
+ * The values at the stages that a rejected row is described from.
+ *
+ * @param judged what a rule about single values sees: the target's values, or those under a mask
+ */
+ record Stages(String name, ColumnVector source, ColumnVector respelled, ColumnVector target, ColumnVector judged) {
         /** In Tranche's own spelling as far as the value could be read, so that a replay reads it the same way. */
         @Nullable
         String text(int row, Findings findings) {
@@ -43,7 +49,7 @@ final class ColumnFlow {
         var coercion = new Coercion(mapping.config().rounding(), zone);
         List<ColumnType> steps = mapping.steps();
         Conversion chain = Conversion.NONE;
-        for (int i = 1; i < steps.size(); i++) {
+        for (int i = 1; i < steps.size() && !mapping.isMasked(); i++) {
             chain = chain.then(Conversions.between(steps.get(i - 1), steps.get(i), coercion));
         }
         toTarget = chain;
@@ -86,12 +92,20 @@ final class ColumnFlow {
             for (int row = 0; row < size; row++) {
                 values.addFrom(constant, 0);
             }
-            return new Stages(name(), values, values, values);
+            return new Stages(name(), values, values, values, values);
         }
         ColumnVector source = rows.batch().column(batchColumn);
-        Conversion.Misfits misfits = misfits(findings);
-        source.invalid().forEach((row, text) -> {
-            if (!mapping.config().invalidAsNull() || !NO_VALUE.matcher(text).matches()) {
+        Mask mask = mapping.config().mask();
+ if (mask != null) {
+    ColumnVector masked = Masking.apply(mask, source, mapping.target().type(), row -> source.isNull(row)
+        && Optional.ofNullable(source.invalid().get(row)).map(this::becomesNull).orElse(true));
+    // No text is read as another type here, but a replay has its own reasons to hold a value back.
+ rows.respelling().of(((Input.Read) mapping.input()).column().name(), ColumnType.TEXT).apply(masked, misfits(findings));
+ rejectNulls(masked, findings);
+    return new Stages(name(), masked, masked, masked, source);
+ }
+ Conversion.Misfits misfits = misfits(findings);
+ source.invalid().forEach((row, text) -> { if (!becomesNull(text)) {
                 misfits.add(row, "is not a value that " + source.type() + " can carry");
             }
         });
@@ -99,13 +113,21 @@ final class ColumnFlow {
                 .of(((Input.Read) mapping.input()).column().name(), mapping.firstStep())
                 .apply(source, misfits);
         ColumnVector values = toTarget.apply(respelled, misfits);
-        for (int row = 0; !mapping.target().nullable() && values.nullCount() > 0 && row < size; row++) {
-            if (values.isNull(row)) {
-                findings.addMisfit(row, Reject.Kind.NOT_NULL, name(), "is NULL, but the column is NOT NULL");
-            }
+        rejectNulls(values, findings);
+ return new Stages(name(), source, respelled, values, values);
+ }
+
+ private boolean becomesNull(String invalid) {
+    return mapping.config().invalidAsNull() && NO_VALUE.matcher(invalid).matches();
+ }
+
+ private void rejectNulls(ColumnVector values, Findings findings) {
+    for (int row = 0; !mapping.target().nullable() && values.nullCount() > 0 && row < values.size(); row++) {
+        if (values.isNull(row)) {
+            findings.addMisfit(row, Reject.Kind.NOT_NULL, name(), "is NULL, but the column is NOT NULL");
         }
-        return new Stages(name(), source, respelled, values);
     }
+ }
 
     ColumnVector stored(Stages values, Findings findings) {
         return toStored.apply(values.target(), misfits(findings));

@@ -1,5 +1,9 @@
 package dev.tranche.quality;
 
+import java.util.BitSet;
+import dev.tranche.row.ColumnVector;
+import dev.tranche.config.Mask;
+import static java.util.Objects.requireNonNull;
 import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.Job;
 import dev.tranche.config.Moment;
@@ -59,6 +63,10 @@ public final class RuleBook implements AutoCloseable {
                         .map(name -> column(rule, name, mappings))
                         .toList();
         List<String> names = Column.names(columns);
+ List<Mapping> masked = mappings.stream().filter(mapping -> mapping.isMasked() && columns.contains(mapping.target())).toList();
+ if (test instanceof Rule.Unique || test instanceof Rule.Determines || test instanceof Rule.References || test instanceof Rule.Condition) {
+    refuseRedacted(rule, masked);
+ }
         if (test instanceof Rule.Unique || test instanceof Rule.Determines) {
             int keys = test instanceof Rule.Determines determines ? determines.determining() : names.size();
             String key = String.join(", ", names.subList(0, keys));
@@ -83,20 +91,38 @@ public final class RuleBook implements AutoCloseable {
                     surroundings.session(surroundings.conditionsConnection()),
                     surroundings::parameter);
             return new RuleCheck.Simple(
-                    names, reason(rule, Reject.Kind.SQL, "fails " + condition.sql()), check::violations);
+                    names, reason(rule, Reject.Kind.SQL, "fails " + condition.sql()), check::violations, false);
         }
         Column column = columns.get(0);
         if (test instanceof Rule.References references) {
             var check = new ReferenceRule(
                     rule.name(), references, column.type(), surroundings.session(references.connection()), job.zone());
             String text = column.name() + " is not in " + references.table() + "." + references.column();
-            return new RuleCheck.Simple(names, reason(rule, Reject.Kind.REFERENCES, text), check::violations);
+            return new RuleCheck.Simple(names, reason(rule, Reject.Kind.REFERENCES, text), check::violations, false);
         }
         ValueRule check = ValueRule.of(
-                rule, column.type(), job.zone(), bound -> surroundings.evaluate("rule " + rule.name(), bound));
+                rule, masked.isEmpty() ? column.type() : masked.get(0).input().type(), job.zone(), bound -> surroundings.evaluate("rule " + rule.name(), bound));
         return new RuleCheck.Simple(
-                names, reason(rule, check.kind(), column.name() + " " + check.text()), check::violations);
+                names, reason(rule, check.kind(), column.name() + " " + check.text()),
+   masked.isEmpty() ? check::violations : batch -> ofClearValues(check.violations(batch), masked.get(0), batch.column(0)), true);
+ }
+
+ /** A replayed row has only the masked value, which says nothing about the rule. */
+ private static BitSet ofClearValues(BitSet violations, Mapping mapping, ColumnVector values) {
+    Mask mask = requireNonNull(mapping.config().mask());
+    var left = new BitSet();
+    violations.stream().filter(row -> !Masking.isSpared(mask, values, row)).forEach(left::set);
+    return left;
+ }
+
+ private static void refuseRedacted(Rule rule, List<Mapping> masked) {
+    for (Mapping mapping : masked) {
+        if (mapping.config().mask() instanceof Mask.Redact) {
+            throw new ConfigException("Rule " + rule.name() + ": " + mapping.target().name()
+                + " is redacted, so this rule would find the same value in every row. Use `mask: hmac`.");
+        }
     }
+ }
 
     /** By the target's name for it, or else the source's. */
     private static Column column(Rule rule, String name, List<Mapping> mappings) {

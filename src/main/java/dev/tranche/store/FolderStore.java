@@ -1,5 +1,6 @@
 package dev.tranche.store;
 
+import java.nio.file.FileAlreadyExistsException;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
@@ -13,6 +14,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.AtomicMoveNotSupportedException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
@@ -48,9 +50,14 @@ final class FolderStore implements Store {
 
     @Override
     public List<StoredObject> list(String folder) {
+   return listWrittenBefore(folder, Instant.MAX);
+ }
+
+ @Override
+ public List<StoredObject> listWrittenBefore(String folder, Instant time) {
         try {
             return Directories.filesBelow(folder.isEmpty() ? root : pathOf(folder)).entrySet().stream()
-                    .map(file -> describe(file.getKey(), file.getValue()))
+                    .filter(file -> file.getValue().lastModifiedTime().toInstant().isBefore(time)).map(file -> describe(file.getKey(), file.getValue()))
                     .sorted(Comparator.comparing(StoredObject::key))
                     .toList();
         } catch (IOException e) {
@@ -93,7 +100,40 @@ final class FolderStore implements Store {
     }
 
     @Override
-    public StoredObject copy(StoredObject original, String key) {
+ public boolean putIfAbsent(String key, byte[] content) {
+    return write(key, (staged, target) -> {
+        force(Files.write(staged, content));
+        Files.createDirectories(target.getParent());
+        try {
+            linkOrRename(staged, target);
+            return true;
+        } catch (FileAlreadyExistsException taken) {
+            return false;
+        }
+    });
+ }
+
+ /** A link takes a name only if that is free. Where the file system has none, a look comes before the rename. */
+ private static void linkOrRename(Path staged, Path target) throws IOException {
+    try {
+        Files.createLink(target, staged);
+    } catch (UnsupportedOperationException | FileSystemException takenOrNoLinks) {
+        Files.move(staged, target);
+    }
+ }
+
+ @Override
+ public byte[] tail(StoredObject object, int bytes) {
+    try (InputStream content = Files.newInputStream(pathOf(object.key()))) {
+        content.skipNBytes(object.bytes() - bytes);
+        return content.readNBytes(bytes);
+    } catch (IOException e) {
+        throw cannot("read", object.key(), e);
+    }
+ }
+
+ @Override
+ public StoredObject copy(StoredObject original, String key) {
         Path source = pathOf(original.key());
         return write(key, (staged, target) -> publishCopy(source, staged, target));
     }
@@ -150,11 +190,10 @@ final class FolderStore implements Store {
     @Override
     public void close() {}
 
-    private interface Publication {
-        StoredObject run(Path emptyStagedFile, Path target) throws IOException;
+    private interface Publication<T> { T run(Path emptyStagedFile, Path target) throws IOException;
     }
 
-    private StoredObject write(String key, Publication publication) {
+    private <T> T write(String key, Publication<T> publication) {
         Path target = pathOf(key);
         Path staged = inStaging(target).resolveSibling(UUID.randomUUID() + ".tmp");
         try {
@@ -199,15 +238,17 @@ final class FolderStore implements Store {
     private StoredObject publish(Path staged, Path target) throws IOException {
         // The kernel's own stamps advance every few milliseconds, so two quick writes could share an ETag.
         Files.setLastModifiedTime(staged, FileTime.from(Instant.now()));
-        try (FileChannel channel = FileChannel.open(staged, WRITE)) {
-            channel.force(true);
-        }
+        force(staged);
         StoredObject stored = describe(target, Files.readAttributes(staged, BasicFileAttributes.class));
         Directories.createWithParents(target, () -> Files.move(staged, target, ATOMIC_MOVE));
         return stored;
     }
 
-    private void remove(Path file) throws IOException {
+    private static void force(Path file) throws IOException {
+   try (FileChannel channel = FileChannel.open(file, WRITE)) { channel.force(true); }
+ }
+
+ private void remove(Path file) throws IOException {
         Files.deleteIfExists(file);
         Directories.removeEmptyParents(file, this::isDisposable);
     }

@@ -28,7 +28,7 @@ import software.amazon.awssdk.utils.Md5Utils;
  * Others tell a live holder from a dead one by whether it changes, so no two clocks need agree.
  */
 final class S3Lease implements Store.Lock {
-    private static final int NOT_IMPLEMENTED = 501;
+    static final int NOT_IMPLEMENTED = 501;
 
     /** Another's object is there, or is being written, or the one expected is gone. */
     private static final Set<Integer> CONDITION_FAILED = Set.of(404, 409, 412);

@@ -1,5 +1,6 @@
 package dev.tranche.store;
 
+import java.time.Instant;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,6 +17,12 @@ public interface Store extends AutoCloseable {
     /** Every object below the folder, at any depth, in key order. It writes nothing, even if the folder is missing. */
     List<StoredObject> list(String folder);
 
+    /** Those of {@link #list} that were last written before a time, by the store's own clock. */
+    List<StoredObject> listWrittenBefore(String folder, Instant time);
+
+    /** The last bytes of an object that has at least so many. */
+    byte[] tail(StoredObject object, int bytes);
+
     /** The object's content, or nothing if there is no such object. */
     Optional<InputStream> open(String key);
 
@@ -27,6 +34,9 @@ public interface Store extends AutoCloseable {
 
     /** As {@link #moveIn}, for small content. */
     void put(String key, byte[] content);
+
+    /** As {@link #put}, unless there is such an object. False may also mean that an earlier try of this call made it. */
+    boolean putIfAbsent(String key, byte[] content);
 
     /** The copy appears whole, and stays as it is when the original is replaced. */
     StoredObject copy(StoredObject original, String key);
