@@ -21,6 +21,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <launcher.lib>${project.build.directory}/launcher/lib</launcher.lib>
     <artemis.version>2.57.0</artemis.version>
+    <iceberg.version>1.12.0</iceberg.version>
     <oracle.version>23.26.4.0.0</oracle.version>
     <parquet.version>1.18.2</parquet.version>
     <spring.version>7.0.11</spring.version>
@@ -51,6 +52,12 @@
         <version>2.59.7</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <!-- Iceberg needs a newer one than parquet-avro asks for. -->
+      <dependency>
+        <groupId>org.apache.avro</groupId>
+        <artifactId>avro</artifactId>
+        <version>1.12.2</version>
       </dependency>
       <!-- Vert.x and Artemis each ask for a Netty of their own. -->
       <dependency>
@@ -219,6 +226,16 @@
       <groupId>org.apache.parquet</groupId>
       <artifactId>parquet-column</artifactId>
       <version>${parquet.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-api</artifactId>
+      <version>${iceberg.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
     </dependency>
     <dependency>
       <groupId>io.airlift</groupId>
@@ -544,6 +561,14 @@
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-runtime</artifactId>
       <version>3.4.3</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- Iceberg's own REST server. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>

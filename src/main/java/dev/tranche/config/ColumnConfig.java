@@ -20,8 +20,13 @@ import org.jspecify.annotations.Nullable;
  * @param was the column's earlier name in an Iceberg table; empty where the job says that it had none
  */
 public record ColumnConfig(
-        String name, Origin origin, @Nullable ColumnType type, RoundingMode rounding, boolean invalidAsNull,
-        @Nullable Mask mask, @Nullable String was) {
+        String name,
+        Origin origin,
+        @Nullable ColumnType type,
+        RoundingMode rounding,
+        boolean invalidAsNull,
+        @Nullable Mask mask,
+        @Nullable String was) {
     private static final Pattern TYPE = Pattern.compile("([a-z0-9]+)(?:\\((\\d{1,7})(?:,(\\d{1,4}))?\\))?");
 
     static final Shape.Section KEYS = Shape.section(
@@ -37,17 +42,24 @@ public record ColumnConfig(
                             Shape.choice("reject", "empty"),
                             "Whether NaN and infinite or zero dates reject their row or become NULL.")
                     .byDefault("reject"),
- optional("mask", Shape.choice("hmac", "redact"), "Replaces each value with a keyed hash, which can still be joined on, or with a mark."),
- optional("key", Shape.TEXT, "The secret of `mask: hmac`."),
- optional("was", Shape.COLUMN, "The name that the column has had in an Iceberg table, or `null` to say that it is new."));
+            optional(
+                    "mask",
+                    Shape.choice("hmac", "redact"),
+                    "Replaces each value with a keyed hash, which can still be joined on, or with a mark."),
+            optional("key", Shape.TEXT, "The secret of `mask: hmac`."),
+            optional(
+                    "was",
+                    Shape.COLUMN,
+                    "The name that the column has had in an Iceberg table, or `null` to say that it is new."));
 
- public ColumnConfig(String name, Origin origin, @Nullable ColumnType type, RoundingMode rounding, boolean invalidAsNull) {
-    this(name, origin, type, rounding, invalidAsNull, null, null);
- }
+    public ColumnConfig(
+            String name, Origin origin, @Nullable ColumnType type, RoundingMode rounding, boolean invalidAsNull) {
+        this(name, origin, type, rounding, invalidAsNull, null, null);
+    }
 
- public ColumnConfig masked(@Nullable Mask other) {
-    return new ColumnConfig(name, origin, type, rounding, invalidAsNull, other, was);
- }
+    public ColumnConfig masked(@Nullable Mask other) {
+        return new ColumnConfig(name, origin, type, rounding, invalidAsNull, other, was);
+    }
 
     public sealed interface Origin {}
 
@@ -64,7 +76,8 @@ public record ColumnConfig(
     /** This entry as it reads for one file, whose name is then a constant. */
     public ColumnConfig forFile(String fileName) {
         return origin instanceof FileName
-                ? new ColumnConfig(name, new Constant(fileName, ColumnType.TEXT), type, rounding, invalidAsNull, mask, was)
+                ? new ColumnConfig(
+                        name, new Constant(fileName, ColumnType.TEXT), type, rounding, invalidAsNull, mask, was)
                 : this;
     }
 
@@ -99,10 +112,10 @@ public record ColumnConfig(
                     default ->
                         setting.find("value").map(ColumnConfig::constant).orElse(new Constant(null, ColumnType.TEXT));
                 };
- if (origin instanceof Constant || origin instanceof FileName) {
-    setting.refuse("mask", "this goes with a column of the source.");
- }
- return new ColumnConfig(
+        if (origin instanceof Constant || origin instanceof FileName) {
+            setting.refuse("mask", "this goes with a column of the source.");
+        }
+        return new ColumnConfig(
                 name,
                 origin,
                 setting.find("type")
@@ -112,8 +125,10 @@ public record ColumnConfig(
                         .map(round -> round.choice().equals("down") ? RoundingMode.DOWN : RoundingMode.HALF_UP)
                         .orElse(RoundingMode.UNNECESSARY),
                 setting.get("invalid").choice().equals("empty"),
- Mask.read(setting).orElse(null),
- setting.findEvenIfNull("was").map(was -> was.isNull() ? "" : was.text()).orElse(null));
+                Mask.read(setting).orElse(null),
+                setting.findEvenIfNull("was")
+                        .map(was -> was.isNull() ? "" : was.text())
+                        .orElse(null));
     }
 
     /** Only where the text would come back as written: {@code 007} and {@code 1e3} stay text. */

@@ -28,7 +28,8 @@ public record Job(
         int parallel,
         boolean allowEmpty,
         Timing timing,
-        List<Notification> notifications) {
+        List<Notification> notifications,
+        Retention keep) {
 
     public static final int USUAL_PARALLEL = 4;
 
@@ -41,7 +42,10 @@ public record Job(
      *
      * @param needs names and patterns, as written
      */
-    public record Timing(@Nullable Schedule schedule, List<String> needs, @Nullable Schedule expected) {}
+    public record Timing(
+            @Nullable Schedule schedule,
+            List<String> needs,
+            @Nullable Schedule expected) {}
 
     public @Nullable Schedule schedule() {
         return timing.schedule();
@@ -75,8 +79,9 @@ public record Job(
                 errors,
                 1,
                 allowEmpty,
- timing,
- List.of());
+                timing,
+                List.of(),
+                keep);
     }
 
     /** Whether a rule must see all of a run's rows before it can judge any. */

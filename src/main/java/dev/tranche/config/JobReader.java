@@ -1,8 +1,5 @@
 package dev.tranche.config;
 
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.function.Function;
 import static dev.tranche.config.Key.optional;
 import static dev.tranche.config.Key.required;
 
@@ -11,22 +8,28 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one job file. */
 final class JobReader {
     private static final Shape.Section SOURCE = Shape.section(
-            optional("connection", Shape.CONNECTION, "The database to read, required but for `files`."),
-            optional("table", Shape.TABLE, "The table or view to read."),
-            optional("tables", new Shape.Many(Shape.TABLE), "Names and patterns. Each table that matches is a job."),
-            optional("except", new Shape.Many(Shape.TEXT), "Names or patterns to leave out of `tables`."),
-            optional("query", Shape.SQL, "The query to read."),
-            optional("where", Shape.SQL, "A condition on the rows, not allowed with `files`."),
-            optional(
-                            "snapshot",
-                            Shape.choice("single", "none"),
-                            "Whether a run reads a database as of one moment, or gives that up for parallel readers.")
-                    .byDefault("single"))
+                    optional("connection", Shape.CONNECTION, "The database to read, required but for `files`."),
+                    optional("table", Shape.TABLE, "The table or view to read."),
+                    optional(
+                            "tables",
+                            new Shape.Many(Shape.TABLE),
+                            "Names and patterns. Each table that matches is a job."),
+                    optional("except", new Shape.Many(Shape.TEXT), "Names or patterns to leave out of `tables`."),
+                    optional("query", Shape.SQL, "The query to read."),
+                    optional("where", Shape.SQL, "A condition on the rows, not allowed with `files`."),
+                    optional(
+                                    "snapshot",
+                                    Shape.choice("single", "none"),
+                                    "Whether a run reads a database as of one moment, or gives that up for parallel readers.")
+                            .byDefault("single"))
             .and(FileSourceReader.KEYS);
 
     private static final Shape.Section HOOK = Shape.section(
@@ -35,8 +38,8 @@ final class JobReader {
 
     private static final Shape HOOKS = new Shape.Many(new Shape.Either(Shape.SQL, HOOK));
 
-    private static final Shape.Section EXPECT = Shape.section(
-            required("by", new Shape.Text("cron expression"), "The deadlines, by each of which a run must have delivered."));
+    private static final Shape.Section EXPECT = Shape.section(required(
+            "by", new Shape.Text("cron expression"), "The deadlines, by each of which a run must have delivered."));
 
     /** A default for one of these is only for the jobs that have it. */
     static final Set<String> SECTIONS_THAT_SET_ITS_KIND = Set.of("source", "window", "export", "load");
@@ -59,6 +62,7 @@ final class JobReader {
             optional("after", HOOKS, "Statements to run after the rows have moved."),
             optional("rules", new Shape.Many(RuleReader.KEYS), "What the rows must satisfy."),
             optional("errors", ErrorsConfig.KEYS, "Where rejected rows go, and how many are allowed."),
+            optional("keep", Retention.KEYS, "What `tranche prune` and the server remove, by age."),
             optional("parallel", new Shape.Whole(1, 64), "How many windows an export reads at a time.")
                     .otherwise("the core count, at most 4; in a cluster, 4"),
             optional("time-zone", Shape.ZONE, "The calendar of this job's windows, date expressions and schedule.")
@@ -74,7 +78,8 @@ final class JobReader {
                     new Shape.Named(new Shape.JobLayer()),
                     "For `source.tables`: other keys for the tables of a name or pattern."),
             optional("command", new Shape.Many(Shape.TEXT), "A program and its arguments, to run with no shell."),
-            optional("timeout", Shape.DURATION, "How long the `command` may take.").byDefault("6h"));
+            optional("timeout", Shape.DURATION, "How long the `command` may take.")
+                    .byDefault("6h"));
 
     private final Project project;
     private final String name;
@@ -96,7 +101,8 @@ final class JobReader {
             override.withKeys();
             String why = "this is the whole family's.";
             override.refuse("overrides", why);
-            Stream.of("tables", "except").forEach(key -> override.findOrEmpty("source").withKeys().refuse(key, why));
+            Stream.of("tables", "except")
+                    .forEach(key -> override.findOrEmpty("source").withKeys().refuse(key, why));
         });
         return job;
     }
@@ -111,7 +117,9 @@ final class JobReader {
         Source source = source(job.get("source"));
         LoadConfig load = load().orElse(null);
         if (load != null && load.create() && !(source instanceof Source.Database)) {
-            throw job.get("load").get("create").wrong("a table is created from the types of a source database, and files have none to go by.");
+            throw job.get("load")
+                    .get("create")
+                    .wrong("a table is created from the types of a source database, and files have none to go by.");
         }
         return new Job(
                 name,
@@ -131,7 +139,8 @@ final class JobReader {
                         .orElse(project.isClustered() ? Job.USUAL_PARALLEL : Job.parallelForThisMachine()),
                 job.get("allow-empty").flag(),
                 timing(zone),
-                notifications());
+                notifications(),
+                Retention.read(job.findOrEmpty("keep")));
     }
 
     private Job.Timing timing(ZoneId zone) {
@@ -139,7 +148,9 @@ final class JobReader {
         return new Job.Timing(
                 job.find("schedule").map(cron).orElse(null),
                 job.texts("needs"),
-                job.find("expect").map(expect -> cron.apply(expect.withKeys().get("by"))).orElse(null));
+                job.find("expect")
+                        .map(expect -> cron.apply(expect.withKeys().get("by")))
+                        .orElse(null));
     }
 
     private List<Notification> notifications() {
@@ -152,7 +163,9 @@ final class JobReader {
                 .forEach(key -> job.refuse(key, "a job with `command` moves no rows."));
         Setting command = job.get("command");
         List<String> words = job.texts("command");
-        if (words.isEmpty() || words.get(0).isBlank() || (!command.isList() && words.get(0).contains(" "))) {
+        if (words.isEmpty()
+                || words.get(0).isBlank()
+                || (!command.isList() && words.get(0).contains(" "))) {
             throw command.wrong("no shell splits this. List the program and its arguments: [dbt, build].");
         }
         return new Job(
@@ -171,7 +184,8 @@ final class JobReader {
                 1,
                 false,
                 timing(zone),
-                notifications());
+                notifications(),
+                Retention.FOR_EVER);
     }
 
     Optional<LoadConfig> load() {

@@ -1,9 +1,10 @@
 package dev.tranche.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.GeneralSecurityException;
 import java.util.HexFormat;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.security.GeneralSecurityException;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 

@@ -1,6 +1,5 @@
 package dev.tranche.config;
 
-import java.util.List;
 import static dev.tranche.config.Key.optional;
 import static dev.tranche.config.Key.required;
 import static java.util.Objects.requireNonNull;
@@ -15,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -49,6 +49,7 @@ public final class Project {
                     .byDefault("UTC"),
             optional("connections", new Shape.Named(ConnectionConfig.KEYS), "The databases."),
             optional("stores", new Shape.Named(StoreReader.KEYS), "The folders and buckets that exports go to."),
+            optional("catalogs", new Shape.Named(CatalogConfig.KEYS), "The catalogs that list Iceberg tables."),
             optional(
                     "parameters",
                     new Shape.Named(new Shape.Either(Shape.DATE, QUERIED_PARAMETER)),
@@ -74,14 +75,14 @@ public final class Project {
             throw new ConfigException("There is no " + MAIN_FILE + " in " + this.folder
                     + ". Name the project with --project DIR; `tranche demo` builds a sample.");
         }
-        root = YamlFile.read(
-                        this.folder.resolve(MAIN_FILE), MAIN_FILE, KEYS, this::expand, environment.secrets())
+        root = YamlFile.read(this.folder.resolve(MAIN_FILE), MAIN_FILE, KEYS, this::expand, environment.secrets())
                 .withKeys();
         connections = section("connections");
         stores = section("stores");
         parameters = section("parameters");
         connections.values().forEach(Setting::withKeys);
         stores.values().forEach(Setting::withKeys);
+        section("catalogs").values().forEach(Setting::withKeys);
         parameters.forEach(this::checkParameter);
         root.findOrEmpty("parameter-table").withKeys();
         root.findOrEmpty("ledger").withKeys();
@@ -240,6 +241,10 @@ public final class Project {
 
     StoreConfig store(Setting name) {
         return StoreReader.read(name.text(), name.reference("store", stores), folder);
+    }
+
+    CatalogConfig catalog(Setting name) {
+        return CatalogConfig.read(name.text(), name.reference("catalog", section("catalogs")), secrets());
     }
 
     DateExpression date(Setting setting) {

@@ -1,12 +1,12 @@
 package dev.tranche.export;
 
-import dev.tranche.problem.Suggestions;
-import dev.tranche.plan.Mapping;
-import dev.tranche.publish.Layout;
 import dev.tranche.config.Job;
 import dev.tranche.database.TableSource;
+import dev.tranche.plan.Mapping;
+import dev.tranche.problem.Suggestions;
 import dev.tranche.publish.FolderPlan;
 import dev.tranche.publish.FolderState;
+import dev.tranche.publish.Layout;
 import dev.tranche.publish.Provenance;
 import dev.tranche.publish.PublishedFolder;
 import dev.tranche.row.Column;
@@ -30,7 +30,10 @@ public record ExportFolder(ExportOutput output, FolderState state) {
                 job.name(),
                 output.layout(job),
                 // Masks are part of the layout, which --force does not pass over.
- source.map(opened -> Provenance.of(job.database().orElseThrow(), opened, output.mappings().stream().map(Mapping::unmasked).toList())),
+                source.map(opened -> Provenance.of(
+                        job.database().orElseThrow(),
+                        opened,
+                        output.mappings().stream().map(Mapping::unmasked).toList())),
                 source.map(opened -> Column.names(opened.columns())).orElse(List.of()));
         Predicate<ExportOutput> layoutChanged = output ->
                 !output.target().folder().changesTo(output.layout(job)).isEmpty();
@@ -64,25 +67,27 @@ public record ExportFolder(ExportOutput output, FolderState state) {
                             context::freezes);
                     FolderPlan folderPlan = FolderPlan.plan(found, offer.apply(output), permissions);
                     folderPlan.warnings().forEach(context::warn);
- folderPlan.rebuilt().ifPresent(old -> warnOfClearCopies(context, output, old.layout()));
+                    folderPlan.rebuilt().ifPresent(old -> warnOfClearCopies(context, output, old.layout()));
                     return new ExportFolder(output, new FolderState(found, folderPlan));
                 })
                 .toList();
     }
 
     private static void warnOfClearCopies(JobContext context, ExportOutput output, Layout old) {
-   List<String> newlyMasked = output.mappings().stream()
-      .filter(Mapping::isMasked)
-      .map(mapping -> mapping.target().name())
-      .filter(name -> old.columns().stream().noneMatch(field -> field.name().equals(name) && field.mask() != null))
-      .toList();
-   if (!newlyMasked.isEmpty()) {
-      context.warn(output.output() + ": retired files, old snapshots and earlier error rows keep the clear values of "
-         + Suggestions.some(newlyMasked) + ". `keep` and `tranche prune` remove those.");
-   }
- }
+        List<String> newlyMasked = output.mappings().stream()
+                .filter(Mapping::isMasked)
+                .map(mapping -> mapping.target().name())
+                .filter(name ->
+                        old.columns().stream().noneMatch(field -> field.name().equals(name) && field.mask() != null))
+                .toList();
+        if (!newlyMasked.isEmpty()) {
+            context.warn(
+                    output.output() + ": retired files, old snapshots and earlier error rows keep the clear values of "
+                            + Suggestions.some(newlyMasked) + ". `keep` and `tranche prune` remove those.");
+        }
+    }
 
- /** A folder is one of a run's own, so identity is enough, and far cheaper than comparing columns and manifests. */
+    /** A folder is one of a run's own, so identity is enough, and far cheaper than comparing columns and manifests. */
     @Override
     public boolean equals(@Nullable Object other) {
         return this == other;

@@ -1,7 +1,7 @@
 package dev.tranche.export;
 
-import dev.tranche.config.Mask;
 import dev.tranche.config.Job;
+import dev.tranche.config.Mask;
 import dev.tranche.config.Output;
 import dev.tranche.config.WindowConfig;
 import dev.tranche.format.FileFormat;
@@ -73,11 +73,14 @@ public record ExportOutput(ExportTarget target, FileFormat format, List<Mapping>
     }
 
     private Layout.Field field(Mapping mapping) {
-   Mask mask = mapping.config().mask();
-   return new Layout.Field(mapping.target().name(), format.storedAs(mapping.target().type()).toString(), mask == null ? null : mask.id());
- }
+        Mask mask = mapping.config().mask();
+        return new Layout.Field(
+                mapping.target().name(),
+                format.storedAs(mapping.target().type()).toString(),
+                mask == null ? null : mask.id());
+    }
 
- /** All about these outputs that decides their files' bytes, as values whose text can be hashed. */
+    /** All about these outputs that decides their files' bytes, as values whose text can be hashed. */
     public static List<?> settings(List<ExportOutput> outputs, Job job) {
         return outputs.stream()
                 .map(each -> List.of(

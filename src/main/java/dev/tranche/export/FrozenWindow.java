@@ -1,7 +1,7 @@
 package dev.tranche.export;
 
-import dev.tranche.config.Mask;
 import dev.tranche.config.ColumnConfig;
+import dev.tranche.config.Mask;
 import dev.tranche.plan.ColumnContract;
 import dev.tranche.plan.Input;
 import dev.tranche.plan.Mapping;
@@ -66,7 +66,8 @@ public record FrozenWindow(ExportFolder folder, Window window, Layout old, RowCh
         for (Mapping mapping : output.mappings()) {
             String name = mapping.target().name();
             ColumnConfig config = mapping.config();
-            Optional<ColumnConfig.Origin> origin = Stream.of(name, config.was(), mapping.origin()).filter(Objects::nonNull)
+            Optional<ColumnConfig.Origin> origin = Stream.of(name, config.was(), mapping.origin())
+                    .filter(Objects::nonNull)
                     .flatMap(either -> Names.matching(either, had, Column::name).stream())
                     .<ColumnConfig.Origin>map(column -> new ColumnConfig.From(column.name()))
                     .findFirst()
@@ -75,10 +76,13 @@ public record FrozenWindow(ExportFolder folder, Window window, Layout old, RowCh
                 lacking.add(name);
             }
             columns.add(new ColumnConfig(
-                    name,
-                    origin.orElse(new ColumnConfig.Constant(null, ColumnType.TEXT)),
-                    config.type(),
-                    config.rounding(), false).masked(origin.flatMap(from -> maskLeftToApply(output, mapping, from, old)).orElse(null)));
+                            name,
+                            origin.orElse(new ColumnConfig.Constant(null, ColumnType.TEXT)),
+                            config.type(),
+                            config.rounding(),
+                            false)
+                    .masked(origin.flatMap(from -> maskLeftToApply(output, mapping, from, old))
+                            .orElse(null)));
         }
         var contract = new ColumnContract(had, List.of(), columns, List.of());
         List<Mapping> mappings = contract.fit(
@@ -100,23 +104,26 @@ public record FrozenWindow(ExportFolder folder, Window window, Layout old, RowCh
     }
 
     /** The old files may have been through the mask already. */
- private static Optional<Mask> maskLeftToApply(ExportOutput output, Mapping mapping, ColumnConfig.Origin from, Layout old) {
-    Optional<Mask> mask = Optional.ofNullable(mapping.config().mask());
-    Optional<String> before = old.columns().stream()
-        .filter(field -> from.equals(new ColumnConfig.From(field.name())))
-        .flatMap(field -> Stream.ofNullable(field.mask()))
-        .findFirst();
-    if (before.isEmpty() || mask.orElse(null) instanceof Mask.Redact) {
-        return mask;
+    private static Optional<Mask> maskLeftToApply(
+            ExportOutput output, Mapping mapping, ColumnConfig.Origin from, Layout old) {
+        Optional<Mask> mask = Optional.ofNullable(mapping.config().mask());
+        Optional<String> before = old.columns().stream()
+                .filter(field -> from.equals(new ColumnConfig.From(field.name())))
+                .flatMap(field -> Stream.ofNullable(field.mask()))
+                .findFirst();
+        if (before.isEmpty() || mask.orElse(null) instanceof Mask.Redact) {
+            return mask;
+        }
+        if (!before.equals(mask.map(Mask::id))) {
+            throw new DataRefusedException(
+                    "The frozen windows of " + output.output() + " have "
+                            + mapping.target().name()
+                            + " only as another mask or key left it. Undo the change, or remove `freeze-before` if the source still has their rows.");
+        }
+        return Optional.empty();
     }
-    if (!before.equals(mask.map(Mask::id))) {
-        throw new DataRefusedException("The frozen windows of " + output.output() + " have " + mapping.target().name()
-            + " only as another mask or key left it. Undo the change, or remove `freeze-before` if the source still has their rows.");
-    }
-    return Optional.empty();
- }
 
- /** Not the window's own name, so that the rejects of its last real reading stand. */
+    /** Not the window's own name, so that the rejects of its last real reading stand. */
     public String name() {
         return window.name() + " (converted)";
     }

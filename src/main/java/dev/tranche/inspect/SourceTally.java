@@ -35,8 +35,10 @@ final class SourceTally {
                     .findFirst()
                     .orElseThrow(() -> new ConfigException("--sum: the job has no column `" + name + "`."
                             + Suggestions.didYouMean(name, checker.columnNames())));
-            if (mapping.isMasked()) { throw new ConfigException("--sum: " + name + " is masked."); }
- if (!(mapping.input() instanceof Input.Read read)
+            if (mapping.isMasked()) {
+                throw new ConfigException("--sum: " + name + " is masked.");
+            }
+            if (!(mapping.input() instanceof Input.Read read)
                     || mapping.steps().stream().noneMatch(ColumnType::isNumber)) {
                 throw new ConfigException("--sum needs a number from the source, but " + name + " is "
                         + (mapping.input() instanceof Input.Read

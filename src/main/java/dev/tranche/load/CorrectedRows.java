@@ -1,6 +1,5 @@
 package dev.tranche.load;
 
-import java.util.stream.Stream;
 import dev.tranche.config.ColumnConfig;
 import dev.tranche.config.Rule;
 import dev.tranche.database.DbColumn;
@@ -22,6 +21,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts rows from the error table by the columns that they fill: those that their source had, and any that the user filled in. */
@@ -49,12 +49,20 @@ final class CorrectedRows {
                 .filter(column -> column.filling() != DbColumn.Filling.GENERATED)
                 .toList();
         columns = DbColumn.names(writable);
-        List<ColumnConfig> masked = destination.context().job().columns().stream().filter(entry -> entry.mask() != null).toList();
- List<ColumnConfig> types = Stream.concat(entries.stream(), masked.stream()).distinct()
+        List<ColumnConfig> masked = destination.context().job().columns().stream()
+                .filter(entry -> entry.mask() != null)
+                .toList();
+        List<ColumnConfig> types = Stream.concat(entries.stream(), masked.stream())
+                .distinct()
                 .filter(entry ->
                         !Names.matching(entry.name(), columns, name -> name).isEmpty())
                 .map(entry -> new ColumnConfig(
-                        entry.name(), new ColumnConfig.From(entry.name()), entry.type(), entry.rounding(), false).masked(entry.mask() == null ? null : entry.mask().again()))
+                                entry.name(),
+                                new ColumnConfig.From(entry.name()),
+                                entry.type(),
+                                entry.rounding(),
+                                false)
+                        .masked(entry.mask() == null ? null : entry.mask().again()))
                 .toList();
         mappings = destination.fit(new ColumnContract(
                 columns.stream().map(name -> new Column(name, ColumnType.TEXT)).toList(), List.of(), types, List.of()));

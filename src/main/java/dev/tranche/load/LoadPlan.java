@@ -1,10 +1,10 @@
 package dev.tranche.load;
 
-import dev.tranche.config.Mask;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.CsvInput;
 import dev.tranche.config.LoadConfig;
+import dev.tranche.config.Mask;
 import dev.tranche.config.Source;
 import dev.tranche.config.TableName;
 import dev.tranche.database.DbColumn;
@@ -82,11 +82,14 @@ public record LoadPlan(
                 throw new DataRefusedException("The source has none of the columns of " + target.name() + ".");
             }
             for (Mapping mapping : mappings) {
-   if (mapping.config().mask() instanceof Mask.Redact && key.contains(mapping.target().name())) {
-      throw new ConfigException(mapping.target().name() + " is part of the key, so `mask: redact` would make one row of many. Use `mask: hmac`.");
-   }
- }
- return mappings; }
+                if (mapping.config().mask() instanceof Mask.Redact
+                        && key.contains(mapping.target().name())) {
+                    throw new ConfigException(mapping.target().name()
+                            + " is part of the key, so `mask: redact` would make one row of many. Use `mask: hmac`.");
+                }
+            }
+            return mappings;
+        }
 
         RowChecker checker(List<Mapping> mappings) {
             return connections.checker(List.of(

@@ -133,9 +133,12 @@ final class ReplayInput implements LoadInput {
                 continue;
             }
             if (untouched && isMasked(column) && stored.reason().contains(": " + column + " ")) {
-   misfits.put(column, "is masked, so the rule that it broke cannot judge it again; write the right value in clear");
- }
- if (mayGroup && !asStored
+                misfits.put(
+                        column,
+                        "is masked, so the rule that it broke cannot judge it again; write the right value in clear");
+            }
+            if (mayGroup
+                    && !asStored
                     && rows.typeOf(i).isNumber()
                     && ReplaySpelling.MAY_BE_GROUPED.matcher(text).matches()) {
                 misfits.put(column, ReplaySpelling.AMBIGUOUS);
@@ -152,10 +155,11 @@ final class ReplayInput implements LoadInput {
     }
 
     private boolean isMasked(String column) {
-   return Names.matching(column, context.job().columns(), ColumnConfig::name).stream().anyMatch(entry -> entry.mask() != null);
- }
+        return Names.matching(column, context.job().columns(), ColumnConfig::name).stream()
+                .anyMatch(entry -> entry.mask() != null);
+    }
 
- /** Loads have kept track only of the key that a row was rejected with. The target's row of any other may be newer. */
+    /** Loads have kept track only of the key that a row was rejected with. The target's row of any other may be newer. */
     private static Map<Integer, Reject.Reason> refusals(
             LoadPlan.Destination destination,
             RowChecker checker,

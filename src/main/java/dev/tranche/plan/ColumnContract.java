@@ -1,9 +1,9 @@
 package dev.tranche.plan;
 
-import dev.tranche.config.Mask;
 import static java.util.stream.Collectors.joining;
 
 import dev.tranche.config.ColumnConfig;
+import dev.tranche.config.Mask;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.Suggestions;
 import dev.tranche.row.Column;
@@ -164,17 +164,22 @@ public final class ColumnContract {
         targetNames.add(target.name());
         ColumnType declared = offer.config().type();
         Mask mask = offer.config().mask();
- ColumnType offered = declared != null ? declared : mask instanceof Mask.Hmac ? ColumnType.TEXT : offer.input().type();
+        ColumnType offered = declared != null
+                ? declared
+                : mask instanceof Mask.Hmac ? ColumnType.TEXT : offer.input().type();
         ColumnType wanted = target.type();
         // A consumer's decimal with no precision takes any decimal as it is.
         if (wanted == null || (wanted.equals(ColumnType.ANY_DECIMAL) && offered.kind() == ColumnType.Kind.DECIMAL)) {
             wanted = offered;
         }
         if (mask != null) {
-    obstacleToMask(mask, wanted, target.nullable()).ifPresent(reason -> problems.add(target.name() + reason));
- } else if (configured.stream().anyMatch(other -> other.reads(offer) && other.config().mask() != null)) {
-    problems.add(target.name() + " would get the clear values of a column that the job masks; give it a `mask` too, or {value: null}");
- } else if (offer.input() instanceof Input.Constant constant && constant.text() == null) {
+            obstacleToMask(mask, wanted, target.nullable()).ifPresent(reason -> problems.add(target.name() + reason));
+        } else if (configured.stream()
+                .anyMatch(other -> other.reads(offer) && other.config().mask() != null)) {
+            problems.add(
+                    target.name()
+                            + " would get the clear values of a column that the job masks; give it a `mask` too, or {value: null}");
+        } else if (offer.input() instanceof Input.Constant constant && constant.text() == null) {
             if (!target.nullable()) {
                 problems.add(target.name() + " is NOT NULL, so it cannot be {value: null}");
             }
@@ -187,15 +192,16 @@ public final class ColumnContract {
     }
 
     private static Optional<String> obstacleToMask(Mask mask, ColumnType type, boolean nullable) {
-    boolean isText = type.kind() == ColumnType.Kind.TEXT;
-    if (mask instanceof Mask.Hmac) {
-        return Optional.of(" is " + type + ", and `mask: hmac` gives text of " + Mask.Hmac.LENGTH + " characters")
-            .filter(any -> !isText || (type.size() > 0 && type.size() < Mask.Hmac.LENGTH));
+        boolean isText = type.kind() == ColumnType.Kind.TEXT;
+        if (mask instanceof Mask.Hmac) {
+            return Optional.of(" is " + type + ", and `mask: hmac` gives text of " + Mask.Hmac.LENGTH + " characters")
+                    .filter(any -> !isText || (type.size() > 0 && type.size() < Mask.Hmac.LENGTH));
+        }
+        return Optional.of(" is NOT NULL, and `mask: redact` makes a value of " + type + " NULL")
+                .filter(any -> !isText && !nullable);
     }
-    return Optional.of(" is NOT NULL, and `mask: redact` makes a value of " + type + " NULL").filter(any -> !isText && !nullable);
- }
 
- /** Called once all outputs are mapped. An entry that none took is a slip, and its change would silently not happen. */
+    /** Called once all outputs are mapped. An entry that none took is a slip, and its change would silently not happen. */
     public void refuseUnusedEntries() {
         refuseIfAny(
                 "Entries under `columns` match no target column",

@@ -29,7 +29,6 @@ public record Mapping(Column target, Input input, ColumnConfig config) {
         return input instanceof Input.Read read ? read.column().name() : "value: " + ((Input.Constant) input).text();
     }
 
-
     public boolean isMasked() {
         return config.mask() != null;
     }
@@ -37,5 +36,4 @@ public record Mapping(Column target, Input input, ColumnConfig config) {
     public Mapping unmasked() {
         return new Mapping(target, input, config.masked(null));
     }
-
 }

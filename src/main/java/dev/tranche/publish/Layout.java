@@ -19,7 +19,7 @@ public record Layout(
         @Nullable Windows window,
         boolean hive) {
     /** {@code mask} is the id of the one that the values have been through. */
- public record Field(String name, String type, @Nullable String mask) {
+    public record Field(String name, String type, @Nullable String mask) {
         @Override
         public String toString() {
             return name + " " + type + (mask == null ? "" : " masked by " + mask);

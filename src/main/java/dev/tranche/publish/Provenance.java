@@ -1,10 +1,9 @@
 package dev.tranche.publish;
 
-import java.util.Optional;
-import dev.tranche.config.Mask;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.ColumnConfig;
+import dev.tranche.config.Mask;
 import dev.tranche.config.Source;
 import dev.tranche.config.TableName;
 import dev.tranche.database.TableSource;
@@ -14,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -45,8 +45,10 @@ public record Provenance(String database, @Nullable String table, String rows, M
     }
 
     private static String recipe(Mapping mapping) {
- Mask mask = mapping.config().mask();
- if (mask != null) { return hash(mask.id() + " of " + mapping.origin()); }
+        Mask mask = mapping.config().mask();
+        if (mask != null) {
+            return hash(mask.id() + " of " + mapping.origin());
+        }
         return mapping.config().origin() instanceof ColumnConfig.From
                 ? COPY + mapping.origin()
                 : hash(mapping.origin());
@@ -57,11 +59,13 @@ public record Provenance(String database, @Nullable String table, String rows, M
     }
 
     /** The source's column that a column copies, if it does. */
- public Optional<String> copiedBy(String column) {
-    return Optional.ofNullable(columns.get(column)).filter(recipe -> recipe.startsWith(COPY)).map(recipe -> recipe.substring(COPY.length()));
- }
+    public Optional<String> copiedBy(String column) {
+        return Optional.ofNullable(columns.get(column))
+                .filter(recipe -> recipe.startsWith(COPY))
+                .map(recipe -> recipe.substring(COPY.length()));
+    }
 
- public String digest() {
+    public String digest() {
         return hash(toString());
     }
 

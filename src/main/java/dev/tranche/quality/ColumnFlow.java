@@ -1,6 +1,5 @@
 package dev.tranche.quality;
 
-import java.util.Optional;
 import dev.tranche.config.Mask;
 import dev.tranche.plan.Input;
 import dev.tranche.plan.Mapping;
@@ -13,17 +12,18 @@ import dev.tranche.row.Storage;
 import dev.tranche.row.ValueText;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The way of one column's values, from the source's batch to an output's. */
 final class ColumnFlow {
     /**
- * The values at the stages that a rejected row is described from.
- *
- * @param judged what a rule about single values sees: the target's values, or those under a mask
- */
- record Stages(String name, ColumnVector source, ColumnVector respelled, ColumnVector target, ColumnVector judged) {
+     * The values at the stages that a rejected row is described from.
+     *
+     * @param judged what a rule about single values sees: the target's values, or those under a mask
+     */
+    record Stages(String name, ColumnVector source, ColumnVector respelled, ColumnVector target, ColumnVector judged) {
         /** In Tranche's own spelling as far as the value could be read, so that a replay reads it the same way. */
         @Nullable
         String text(int row, Findings findings) {
@@ -96,16 +96,25 @@ final class ColumnFlow {
         }
         ColumnVector source = rows.batch().column(batchColumn);
         Mask mask = mapping.config().mask();
- if (mask != null) {
-    ColumnVector masked = Masking.apply(mask, source, mapping.target().type(), row -> source.isNull(row)
-        && Optional.ofNullable(source.invalid().get(row)).map(this::becomesNull).orElse(true));
-    // No text is read as another type here, but a replay has its own reasons to hold a value back.
- rows.respelling().of(((Input.Read) mapping.input()).column().name(), ColumnType.TEXT).apply(masked, misfits(findings));
- rejectNulls(masked, findings);
-    return new Stages(name(), masked, masked, masked, source);
- }
- Conversion.Misfits misfits = misfits(findings);
- source.invalid().forEach((row, text) -> { if (!becomesNull(text)) {
+        if (mask != null) {
+            ColumnVector masked = Masking.apply(
+                    mask,
+                    source,
+                    mapping.target().type(),
+                    row -> source.isNull(row)
+                            && Optional.ofNullable(source.invalid().get(row))
+                                    .map(this::becomesNull)
+                                    .orElse(true));
+            // No text is read as another type here, but a replay has its own reasons to hold a value back.
+            rows.respelling()
+                    .of(((Input.Read) mapping.input()).column().name(), ColumnType.TEXT)
+                    .apply(masked, misfits(findings));
+            rejectNulls(masked, findings);
+            return new Stages(name(), masked, masked, masked, source);
+        }
+        Conversion.Misfits misfits = misfits(findings);
+        source.invalid().forEach((row, text) -> {
+            if (!becomesNull(text)) {
                 misfits.add(row, "is not a value that " + source.type() + " can carry");
             }
         });
@@ -114,20 +123,20 @@ final class ColumnFlow {
                 .apply(source, misfits);
         ColumnVector values = toTarget.apply(respelled, misfits);
         rejectNulls(values, findings);
- return new Stages(name(), source, respelled, values, values);
- }
+        return new Stages(name(), source, respelled, values, values);
+    }
 
- private boolean becomesNull(String invalid) {
-    return mapping.config().invalidAsNull() && NO_VALUE.matcher(invalid).matches();
- }
+    private boolean becomesNull(String invalid) {
+        return mapping.config().invalidAsNull() && NO_VALUE.matcher(invalid).matches();
+    }
 
- private void rejectNulls(ColumnVector values, Findings findings) {
-    for (int row = 0; !mapping.target().nullable() && values.nullCount() > 0 && row < values.size(); row++) {
-        if (values.isNull(row)) {
-            findings.addMisfit(row, Reject.Kind.NOT_NULL, name(), "is NULL, but the column is NOT NULL");
+    private void rejectNulls(ColumnVector values, Findings findings) {
+        for (int row = 0; !mapping.target().nullable() && values.nullCount() > 0 && row < values.size(); row++) {
+            if (values.isNull(row)) {
+                findings.addMisfit(row, Reject.Kind.NOT_NULL, name(), "is NULL, but the column is NOT NULL");
+            }
         }
     }
- }
 
     ColumnVector stored(Stages values, Findings findings) {
         return toStored.apply(values.target(), misfits(findings));

@@ -1,18 +1,19 @@
 package dev.tranche.quality;
 
-import dev.tranche.row.ColumnType;
-import java.util.function.IntPredicate;
-import java.util.stream.Stream;
-import java.util.regex.Pattern;
-import java.util.List;
-import dev.tranche.row.Sha256;
-import dev.tranche.row.ByteSink;
-import dev.tranche.row.ValueText;
-import dev.tranche.row.ColumnVector;
-import dev.tranche.config.Mask;
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.tranche.config.Mask;
+import dev.tranche.row.ByteSink;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.ColumnVector;
+import dev.tranche.row.Sha256;
+import dev.tranche.row.ValueText;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.crypto.Mac;
 
 /** Applies a {@link Mask}. It takes any value, so none is rejected, and stored, for what it was before. */
@@ -60,7 +61,9 @@ public final class Masking {
 
     /** A number or time as it is spelled at any scale, so that 42 and 42.00 have one hash. */
     public static String withoutScale(String text) {
-        return text.indexOf('.') < 0 ? text : ZEROS_ENDING_A_FRACTION.matcher(text).replaceFirst("$1");
+        return text.indexOf('.') < 0
+                ? text
+                : ZEROS_ENDING_A_FRACTION.matcher(text).replaceFirst("$1");
     }
 
     /** Whether the value has been through the mask before. */
@@ -69,7 +72,9 @@ public final class Masking {
             return false;
         }
         return mask instanceof Mask.Hmac hmac
-                ? hmac.sparesHashes() && HASH.matcher(requireNonNull(ValueText.of(values, row))).matches()
+                ? hmac.sparesHashes()
+                        && HASH.matcher(requireNonNull(ValueText.of(values, row)))
+                                .matches()
                 : MARK.equals(ValueText.of(values, row));
     }
 

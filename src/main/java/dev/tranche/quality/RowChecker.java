@@ -166,7 +166,8 @@ public final class RowChecker {
     private void apply(RuleCheck rule, List<ColumnFlow.Stages> stages, int size, Findings findings) {
         var values = new Batch(
                 rule.columns().stream()
-                        .map(name -> stages.get(columnNames.indexOf(name))).map(column -> rule.seesClearValues() ? column.judged() : column.target())
+                        .map(name -> stages.get(columnNames.indexOf(name)))
+                        .map(column -> rule.seesClearValues() ? column.judged() : column.target())
                         .toList(),
                 size);
         // A value that did not convert has its reason already, and nothing that a rule could judge.
@@ -200,12 +201,20 @@ public final class RowChecker {
                 values.set(i, constant.text());
             }
         }
-        return new Reject(line.origin(), line.columns(), values, line.reasons().stream().map(this::withoutClearText).toList());
- }
+        return new Reject(
+                line.origin(),
+                line.columns(),
+                values,
+                line.reasons().stream().map(this::withoutClearText).toList());
+    }
 
- /** Which part of a bad line is the masked column's cannot be told. */
- private Reject.Reason withoutClearText(Reject.Reason reason) {
-    List<Mask> masks = named.stream().flatMap(column -> Stream.ofNullable(column.mapping().config().mask())).toList();
-    return masks.isEmpty() || reason.detail() == null ? reason : reason.withDetail(reason.code(), Masking.withheld(reason.detail(), masks));
- }
+    /** Which part of a bad line is the masked column's cannot be told. */
+    private Reject.Reason withoutClearText(Reject.Reason reason) {
+        List<Mask> masks = named.stream()
+                .flatMap(column -> Stream.ofNullable(column.mapping().config().mask()))
+                .toList();
+        return masks.isEmpty() || reason.detail() == null
+                ? reason
+                : reason.withDetail(reason.code(), Masking.withheld(reason.detail(), masks));
+    }
 }

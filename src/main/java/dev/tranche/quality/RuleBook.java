@@ -1,11 +1,10 @@
 package dev.tranche.quality;
 
-import java.util.BitSet;
-import dev.tranche.row.ColumnVector;
-import dev.tranche.config.Mask;
 import static java.util.Objects.requireNonNull;
+
 import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.Job;
+import dev.tranche.config.Mask;
 import dev.tranche.config.Moment;
 import dev.tranche.config.Rule;
 import dev.tranche.database.Session;
@@ -13,9 +12,11 @@ import dev.tranche.plan.Mapping;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.Suggestions;
 import dev.tranche.row.Column;
+import dev.tranche.row.ColumnVector;
 import dev.tranche.row.Names;
 import dev.tranche.row.Reject;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,10 +64,15 @@ public final class RuleBook implements AutoCloseable {
                         .map(name -> column(rule, name, mappings))
                         .toList();
         List<String> names = Column.names(columns);
- List<Mapping> masked = mappings.stream().filter(mapping -> mapping.isMasked() && columns.contains(mapping.target())).toList();
- if (test instanceof Rule.Unique || test instanceof Rule.Determines || test instanceof Rule.References || test instanceof Rule.Condition) {
-    refuseRedacted(rule, masked);
- }
+        List<Mapping> masked = mappings.stream()
+                .filter(mapping -> mapping.isMasked() && columns.contains(mapping.target()))
+                .toList();
+        if (test instanceof Rule.Unique
+                || test instanceof Rule.Determines
+                || test instanceof Rule.References
+                || test instanceof Rule.Condition) {
+            refuseRedacted(rule, masked);
+        }
         if (test instanceof Rule.Unique || test instanceof Rule.Determines) {
             int keys = test instanceof Rule.Determines determines ? determines.determining() : names.size();
             String key = String.join(", ", names.subList(0, keys));
@@ -101,28 +107,36 @@ public final class RuleBook implements AutoCloseable {
             return new RuleCheck.Simple(names, reason(rule, Reject.Kind.REFERENCES, text), check::violations, false);
         }
         ValueRule check = ValueRule.of(
-                rule, masked.isEmpty() ? column.type() : masked.get(0).input().type(), job.zone(), bound -> surroundings.evaluate("rule " + rule.name(), bound));
+                rule,
+                masked.isEmpty() ? column.type() : masked.get(0).input().type(),
+                job.zone(),
+                bound -> surroundings.evaluate("rule " + rule.name(), bound));
         return new RuleCheck.Simple(
-                names, reason(rule, check.kind(), column.name() + " " + check.text()),
-   masked.isEmpty() ? check::violations : batch -> ofClearValues(check.violations(batch), masked.get(0), batch.column(0)), true);
- }
+                names,
+                reason(rule, check.kind(), column.name() + " " + check.text()),
+                masked.isEmpty()
+                        ? check::violations
+                        : batch -> ofClearValues(check.violations(batch), masked.get(0), batch.column(0)),
+                true);
+    }
 
- /** A replayed row has only the masked value, which says nothing about the rule. */
- private static BitSet ofClearValues(BitSet violations, Mapping mapping, ColumnVector values) {
-    Mask mask = requireNonNull(mapping.config().mask());
-    var left = new BitSet();
-    violations.stream().filter(row -> !Masking.isSpared(mask, values, row)).forEach(left::set);
-    return left;
- }
+    /** A replayed row has only the masked value, which says nothing about the rule. */
+    private static BitSet ofClearValues(BitSet violations, Mapping mapping, ColumnVector values) {
+        Mask mask = requireNonNull(mapping.config().mask());
+        var left = new BitSet();
+        violations.stream().filter(row -> !Masking.isSpared(mask, values, row)).forEach(left::set);
+        return left;
+    }
 
- private static void refuseRedacted(Rule rule, List<Mapping> masked) {
-    for (Mapping mapping : masked) {
-        if (mapping.config().mask() instanceof Mask.Redact) {
-            throw new ConfigException("Rule " + rule.name() + ": " + mapping.target().name()
-                + " is redacted, so this rule would find the same value in every row. Use `mask: hmac`.");
+    private static void refuseRedacted(Rule rule, List<Mapping> masked) {
+        for (Mapping mapping : masked) {
+            if (mapping.config().mask() instanceof Mask.Redact) {
+                throw new ConfigException(
+                        "Rule " + rule.name() + ": " + mapping.target().name()
+                                + " is redacted, so this rule would find the same value in every row. Use `mask: hmac`.");
+            }
         }
     }
- }
 
     /** By the target's name for it, or else the source's. */
     private static Column column(Rule rule, String name, List<Mapping> mappings) {

@@ -16,16 +16,17 @@ public interface RuleCheck {
     BitSet violations(Batch values);
 
     /** Whether it keeps no value and sends none anywhere, and so may see what a mask hides. */
- default boolean seesClearValues() {
-    return false;
- }
+    default boolean seesClearValues() {
+        return false;
+    }
 
- /** A rule about groups of rows. It is shown all of the run's rows first. */
+    /** A rule about groups of rows. It is shown all of the run's rows first. */
     interface SpanningRows extends RuleCheck {
         void survey(Batch values);
     }
 
-    record Simple(List<String> columns, Reject.Reason reason, Function<Batch, BitSet> test, boolean seesClearValues) implements RuleCheck {
+    record Simple(List<String> columns, Reject.Reason reason, Function<Batch, BitSet> test, boolean seesClearValues)
+            implements RuleCheck {
         @Override
         public BitSet violations(Batch values) {
             return test.apply(values);

@@ -47,7 +47,7 @@ final class SharedScan {
     private final Map<Window, List<Extent>> extents = new HashMap<>();
     private final Map<Window, Long> rowCounts = new HashMap<>();
     private @Nullable Path file;
- private @Nullable SpoolCipher cipher;
+    private @Nullable SpoolCipher cipher;
 
     SharedScan(
             JobContext context, TableSource source, List<Input.Read> reads, Optional<Input.Read> dates, int threads) {
@@ -124,7 +124,7 @@ final class SharedScan {
 
     private void scanInto(FileChannel out, List<Sql> conditions, Predicate<Window> isAsked, long mostRowBytes) {
         extents.clear();
- cipher = context.job().columns().stream().anyMatch(column -> column.mask() != null) ? new SpoolCipher() : null;
+        cipher = context.job().columns().stream().anyMatch(column -> column.mask() != null) ? new SpoolCipher() : null;
         rowCounts.clear();
         var buffers = new HashMap<Window, ByteSink>();
         var buffered = new AtomicLong();
@@ -173,8 +173,10 @@ final class SharedScan {
     private void store(Window window, ByteSink buffer, FileChannel out) {
         try {
             extents.computeIfAbsent(window, unused -> new ArrayList<>()).add(new Extent(out.position(), buffer.size()));
-            if (cipher != null) { cipher.apply(buffer.array(), buffer.size(), out.position()); }
- for (var bytes = ByteBuffer.wrap(buffer.array(), 0, buffer.size()); bytes.hasRemaining(); ) {
+            if (cipher != null) {
+                cipher.apply(buffer.array(), buffer.size(), out.position());
+            }
+            for (var bytes = ByteBuffer.wrap(buffer.array(), 0, buffer.size()); bytes.hasRemaining(); ) {
                 out.write(bytes);
             }
         } catch (IOException e) {
@@ -189,7 +191,9 @@ final class SharedScan {
                 byte[] bytes = new byte[extent.length()];
                 in.seek(extent.offset());
                 in.readFully(bytes);
- if (cipher != null) { cipher.apply(bytes, bytes.length, extent.offset()); }
+                if (cipher != null) {
+                    cipher.apply(bytes, bytes.length, extent.offset());
+                }
                 rows.read(bytes);
             }
         } catch (IOException e) {

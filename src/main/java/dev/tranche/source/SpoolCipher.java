@@ -23,7 +23,11 @@ final class SpoolCipher {
     void apply(byte[] bytes, int length, long offset) {
         try {
             Cipher cipher = Cipher.getInstance("AES/CTR/NoPadding");
-            cipher.init(Cipher.ENCRYPT_MODE, key, new IvParameterSpec(ByteBuffer.allocate(BLOCK_BYTES).putLong(offset).array()));
+            cipher.init(
+                    Cipher.ENCRYPT_MODE,
+                    key,
+                    new IvParameterSpec(
+                            ByteBuffer.allocate(BLOCK_BYTES).putLong(offset).array()));
             cipher.doFinal(bytes, 0, length, bytes);
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("Every JVM has AES", e);

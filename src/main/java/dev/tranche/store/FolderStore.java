@@ -1,6 +1,5 @@
 package dev.tranche.store;
 
-import java.nio.file.FileAlreadyExistsException;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
@@ -14,6 +13,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.AtomicMoveNotSupportedException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -50,14 +50,16 @@ final class FolderStore implements Store {
 
     @Override
     public List<StoredObject> list(String folder) {
-   return listWrittenBefore(folder, Instant.MAX);
- }
+        return listWrittenBefore(folder, Instant.MAX);
+    }
 
- @Override
- public List<StoredObject> listWrittenBefore(String folder, Instant time) {
+    @Override
+    public List<StoredObject> listWrittenBefore(String folder, Instant time) {
         try {
             return Directories.filesBelow(folder.isEmpty() ? root : pathOf(folder)).entrySet().stream()
-                    .filter(file -> file.getValue().lastModifiedTime().toInstant().isBefore(time)).map(file -> describe(file.getKey(), file.getValue()))
+                    .filter(file ->
+                            file.getValue().lastModifiedTime().toInstant().isBefore(time))
+                    .map(file -> describe(file.getKey(), file.getValue()))
                     .sorted(Comparator.comparing(StoredObject::key))
                     .toList();
         } catch (IOException e) {
@@ -100,40 +102,40 @@ final class FolderStore implements Store {
     }
 
     @Override
- public boolean putIfAbsent(String key, byte[] content) {
-    return write(key, (staged, target) -> {
-        force(Files.write(staged, content));
-        Files.createDirectories(target.getParent());
+    public boolean putIfAbsent(String key, byte[] content) {
+        return write(key, (staged, target) -> {
+            force(Files.write(staged, content));
+            Files.createDirectories(target.getParent());
+            try {
+                linkOrRename(staged, target);
+                return true;
+            } catch (FileAlreadyExistsException taken) {
+                return false;
+            }
+        });
+    }
+
+    /** A link takes a name only if that is free. Where the file system has none, a look comes before the rename. */
+    private static void linkOrRename(Path staged, Path target) throws IOException {
         try {
-            linkOrRename(staged, target);
-            return true;
-        } catch (FileAlreadyExistsException taken) {
-            return false;
+            Files.createLink(target, staged);
+        } catch (UnsupportedOperationException | FileSystemException takenOrNoLinks) {
+            Files.move(staged, target);
         }
-    });
- }
-
- /** A link takes a name only if that is free. Where the file system has none, a look comes before the rename. */
- private static void linkOrRename(Path staged, Path target) throws IOException {
-    try {
-        Files.createLink(target, staged);
-    } catch (UnsupportedOperationException | FileSystemException takenOrNoLinks) {
-        Files.move(staged, target);
     }
- }
 
- @Override
- public byte[] tail(StoredObject object, int bytes) {
-    try (InputStream content = Files.newInputStream(pathOf(object.key()))) {
-        content.skipNBytes(object.bytes() - bytes);
-        return content.readNBytes(bytes);
-    } catch (IOException e) {
-        throw cannot("read", object.key(), e);
+    @Override
+    public byte[] tail(StoredObject object, int bytes) {
+        try (InputStream content = Files.newInputStream(pathOf(object.key()))) {
+            content.skipNBytes(object.bytes() - bytes);
+            return content.readNBytes(bytes);
+        } catch (IOException e) {
+            throw cannot("read", object.key(), e);
+        }
     }
- }
 
- @Override
- public StoredObject copy(StoredObject original, String key) {
+    @Override
+    public StoredObject copy(StoredObject original, String key) {
         Path source = pathOf(original.key());
         return write(key, (staged, target) -> publishCopy(source, staged, target));
     }
@@ -190,7 +192,8 @@ final class FolderStore implements Store {
     @Override
     public void close() {}
 
-    private interface Publication<T> { T run(Path emptyStagedFile, Path target) throws IOException;
+    private interface Publication<T> {
+        T run(Path emptyStagedFile, Path target) throws IOException;
     }
 
     private <T> T write(String key, Publication<T> publication) {
@@ -245,10 +248,12 @@ final class FolderStore implements Store {
     }
 
     private static void force(Path file) throws IOException {
-   try (FileChannel channel = FileChannel.open(file, WRITE)) { channel.force(true); }
- }
+        try (FileChannel channel = FileChannel.open(file, WRITE)) {
+            channel.force(true);
+        }
+    }
 
- private void remove(Path file) throws IOException {
+    private void remove(Path file) throws IOException {
         Files.deleteIfExists(file);
         Directories.removeEmptyParents(file, this::isDisposable);
     }

@@ -1,9 +1,5 @@
 package dev.tranche.store;
 
-import software.amazon.awssdk.services.s3.model.S3Exception;
-import java.util.function.Predicate;
-import java.time.Instant;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.StoreConfig;
@@ -15,10 +11,13 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.camel.CamelContext;
 import software.amazon.awssdk.core.ResponseInputStream;
@@ -28,13 +27,14 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
+import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
 import software.amazon.awssdk.utils.Md5Utils;
 
 /** Objects in a bucket on AWS or a compatible store. */
 final class S3Store implements Store {
     private static final Duration LEASE = Duration.ofSeconds(30);
- private static final Set<Integer> NAME_TAKEN = Set.of(409, 412);
+    private static final Set<Integer> NAME_TAKEN = Set.of(409, 412);
 
     private final String name;
     private final String bucket;
@@ -63,15 +63,15 @@ final class S3Store implements Store {
 
     @Override
     public List<StoredObject> list(String folder) {
-   return list(folder, object -> true);
- }
+        return list(folder, object -> true);
+    }
 
- @Override
- public List<StoredObject> listWrittenBefore(String folder, Instant time) {
-   return list(folder, object -> object.lastModified().isBefore(time));
- }
+    @Override
+    public List<StoredObject> listWrittenBefore(String folder, Instant time) {
+        return list(folder, object -> object.lastModified().isBefore(time));
+    }
 
- private List<StoredObject> list(String folder, Predicate<S3Object> wanted) {
+    private List<StoredObject> list(String folder, Predicate<S3Object> wanted) {
         String prefix = folder.isEmpty() ? rootPrefix : inBucket(StoreKeys.prefixOf(folder));
         String action = "list " + folder;
         return call(action, () -> {
@@ -120,39 +120,47 @@ final class S3Store implements Store {
     @Override
     public void put(String key, byte[] content) {
         run("write " + key, () -> client.putObject(putRequest(key, content).build(), RequestBody.fromBytes(content)));
- }
+    }
 
- private PutObjectRequest.Builder putRequest(String key, byte[] content) {
-   return PutObjectRequest.builder().bucket(bucket).key(inBucket(key)).contentLength((long) content.length).contentMD5(Md5Utils.md5AsBase64(content));
- }
+    private PutObjectRequest.Builder putRequest(String key, byte[] content) {
+        return PutObjectRequest.builder()
+                .bucket(bucket)
+                .key(inBucket(key))
+                .contentLength((long) content.length)
+                .contentMD5(Md5Utils.md5AsBase64(content));
+    }
 
- /** Some stores refuse the condition and some pass over it, so it looks first. */
- @Override
- public boolean putIfAbsent(String key, byte[] content) {
-    return call("write " + key, () -> {
-        try (InputStream existing = open(key).orElse(null)) {
-            if (existing == null) {
-                client.putObject(putRequest(key, content).ifNoneMatch("*").build(), RequestBody.fromBytes(content));
+    /** Some stores refuse the condition and some pass over it, so it looks first. */
+    @Override
+    public boolean putIfAbsent(String key, byte[] content) {
+        return call("write " + key, () -> {
+            try (InputStream existing = open(key).orElse(null)) {
+                if (existing == null) {
+                    client.putObject(putRequest(key, content).ifNoneMatch("*").build(), RequestBody.fromBytes(content));
+                }
+                return existing == null;
+            } catch (S3Exception refusal) {
+                if (refusal.statusCode() == S3Lease.NOT_IMPLEMENTED) {
+                    put(key, content);
+                    return true;
+                }
+                if (NAME_TAKEN.contains(refusal.statusCode())) {
+                    return false;
+                }
+                throw refusal;
             }
-            return existing == null;
-        } catch (S3Exception refusal) {
-            if (refusal.statusCode() == S3Lease.NOT_IMPLEMENTED) {
-                put(key, content);
-                return true;
-            }
-            if (NAME_TAKEN.contains(refusal.statusCode())) {
-                return false;
-            }
-            throw refusal;
-        }
-    });
- }
+        });
+    }
 
- @Override
- public byte[] tail(StoredObject object, int bytes) {
-    String range = "bytes=" + (object.bytes() - bytes) + "-" + (object.bytes() - 1);
-    return call("read " + object.key(), () -> client.getObjectAsBytes(get -> get.bucket(bucket).key(inBucket(object.key())).range(range)).asByteArrayUnsafe());
- }
+    @Override
+    public byte[] tail(StoredObject object, int bytes) {
+        String range = "bytes=" + (object.bytes() - bytes) + "-" + (object.bytes() - 1);
+        return call(
+                "read " + object.key(),
+                () -> client.getObjectAsBytes(get ->
+                                get.bucket(bucket).key(inBucket(object.key())).range(range))
+                        .asByteArrayUnsafe());
+    }
 
     @Override
     public StoredObject copy(StoredObject original, String key) {

@@ -1,8 +1,8 @@
 package dev.tranche.store;
 
-import java.time.Instant;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
