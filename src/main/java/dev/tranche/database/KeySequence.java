@@ -1,5 +1,6 @@
 package dev.tranche.database;
 
+import dev.tranche.config.TableName;
 import java.util.function.LongFunction;
 
 /**
@@ -8,4 +9,4 @@ import java.util.function.LongFunction;
  * @param next at most the next value that it will give
  * @param statement moves it past a value
  */
-public record KeySequence(String column, long next, LongFunction<String> statement) {}
+public record KeySequence(TableName table, String column, long next, LongFunction<String> statement) {}

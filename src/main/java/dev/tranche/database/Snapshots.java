@@ -28,6 +28,25 @@ public interface Snapshots {
      */
     record Taken(Optional<String> name, Optional<Duration> oldestTransaction) {
         public static final Taken ALONE = new Taken(Optional.empty(), Optional.empty());
+
+        public static Taken alone(Optional<Duration> oldestTransaction) {
+            return new Taken(Optional.empty(), oldestTransaction);
+        }
+    }
+
+    /** To be asked before the moment is taken. The query gives seconds, or less than zero where it cannot tell. */
+    static Optional<Duration> oldestTransaction(Session session, String query) {
+        try {
+            return Optional.of(Duration.ofSeconds(session.totals(Sql.of(query)).get(0).longValue()))
+                    .filter(age -> !age.isNegative());
+        } catch (SQLException notAllowed) {
+            return Optional.empty();
+        }
+    }
+
+    /** Whether some of the rows may lie in tables that the moment does not hold still, and that this user cannot see. */
+    default boolean mayDrift(Session session, Subject subject) throws SQLException {
+        return false;
     }
 
     /** Starts a reading transaction that sees one moment for as long as it lasts, or throws {@link #noSingleMoment}. */

@@ -44,8 +44,7 @@ public final class TableSource {
     private static final double INDEX_SEARCH_COST = 25;
     private static final double SMALL_COST = 500;
 
-    /** Few enough for any database's limit on binds. */
-    private static final int MOST_PERIODS_PER_QUERY = 200;
+    
 
     private final Instant opened = Instant.now();
     private final List<Session> sessions;
@@ -59,6 +58,7 @@ public final class TableSource {
     private final int ownColumns;
     private final int allColumns;
     private final int connections;
+ private final boolean readsAtOnce;
     private final SourceQuery.@Nullable Dating dating;
 
     /** Row versions as a column, and what they are comparable under. */
@@ -108,9 +108,14 @@ public final class TableSource {
                 () -> Objects.requireNonNullElse(first.connection().getCatalog(), ""));
         query = new SourceQuery(first, job, job.database().orElseThrow(), parameters);
         Sql probe = query.probe();
-        pool = begin.apply(query.subject(job));
+        Snapshots.Subject subject = query.subject(job);
+ pool = begin.apply(subject);
         pool.taken().name().map(dialect.snapshots()::asOf).ifPresent(query::readAsOf);
         described = new ArrayList<>(first.call("read the source", () -> first.describe(probe)));
+        readsAtOnce = isLent()
+                || (hasOneConnection()
+                        && !subject.isOneStatement()
+                        && first.call("look at the source's tables", () -> dialect.snapshots().mayDrift(first, subject)));
         allColumns = described.size();
         ownColumns = allColumns - query.computed().size();
         List<DbColumn> own = List.copyOf(described.subList(0, ownColumns));
@@ -132,11 +137,16 @@ public final class TableSource {
 
     /** Whether all of its statements see the same rows. */
     public boolean isOneMoment() {
-        return pool.sharing() == ReaderPool.Sharing.ONE_CONNECTION || pool.sharing() == ReaderPool.Sharing.ONE_SNAPSHOT;
+        return !readsAtOnce && pool.sharing() != ReaderPool.Sharing.NONE;
+    }
+
+    /** Whether all its windows must come from a single statement, since the next may see other rows. */
+    public boolean readsAtOnce() {
+        return readsAtOnce;
     }
 
     /** Whether it is read in a load's transaction, which can write nothing while a query is open. */
-    public boolean isLent() {
+    private boolean isLent() {
         return pool.sharing() == ReaderPool.Sharing.LENT;
     }
 
@@ -213,7 +223,7 @@ public final class TableSource {
         if (declared.isPresent()) {
             return declared;
         }
-        if (allColumns > ownColumns) {
+        if (allColumns > ownColumns || readsAtOnce) {
             return Optional.empty();
         }
         return dialect.planner()
@@ -228,7 +238,8 @@ public final class TableSource {
     /** Those that the job's {@code window.changed-by} gives. */
     public Optional<Versions> declaredVersions() {
         return Optional.ofNullable(job.window())
-                .map(WindowConfig::changedBy)
+                .filter(any -> !readsAtOnce)
+.map(WindowConfig::changedBy)
                 .map(changedBy -> ask("read `window.changed-by`", session -> {
                     List<DbColumn> columns = described.subList(0, allColumns);
                     // It is not known whether the source's own stamps are in UTC or in the job's zone.
@@ -311,35 +322,26 @@ public final class TableSource {
                         : date.within(period));
     }
 
-    /** By a plain COUNT(*). */
-    public long count(List<Sql> conditions) {
-        return ask("count rows", session -> session.totals(query.select(Sql.of("COUNT(*)"), dating, conditions)))
-                .get(0)
-                .longValueExact();
+
+
+
+
+
+
+    public SourceCounts counts() {
+        return new SourceCounts(this, pool);
     }
 
-    /** Whether two rows have the same values in these columns. */
-    public boolean repeats(List<Input.Read> columns, List<Sql> conditions) {
-        Sql values = Sql.join(
-                ", ",
-                columns.stream().map(read -> expressions.get(read.position())).toList());
-        Sql groups = query.select(Sql.of("COUNT(*) AS tranche_rows"), dating, conditions)
-                .add(" GROUP BY ")
-                .add(values)
-                .add(" HAVING COUNT(*) > 1");
-        return !ask("look for repeated keys", session -> session.firstValues(groups, 1))
-                .isEmpty();
+    Sql within(Period period) {
+        return requireNonNull(dating).conditions().within(period);
     }
 
-    public long countIn(List<Period> periods) {
-        long rows = 0;
-        for (int from = 0; from < periods.size(); from += MOST_PERIODS_PER_QUERY) {
-            List<Sql> some = periods.subList(from, Math.min(periods.size(), from + MOST_PERIODS_PER_QUERY)).stream()
-                    .map(requireNonNull(dating).conditions()::within)
-                    .toList();
-            rows += count(List.of(Sql.join(" OR ", some).inParentheses()));
-        }
-        return rows;
+    Sql expression(Input.Read read) {
+        return expressions.get(read.position());
+    }
+
+    Sql select(Sql columns, List<Sql> conditions) {
+        return query.select(columns, dating, conditions);
     }
 
     public Sql select(List<Input.Read> reads, List<Sql> conditions) {
@@ -357,15 +359,7 @@ public final class TableSource {
         return ask("explain the query", session -> dialect.explain(session, select));
     }
 
-    /** Worked out by the database, so that no row crosses the network. */
-    public Fingerprint fingerprint(Versions versions, Window window) {
-        Sql both = Sql.of("COUNT(*), SUM(")
-                .add(expressions.get(versions.column().position()))
-                .add(")");
-        Sql select = query.select(both, dating, in(List.of(window)));
-        List<BigDecimal> totals = pool.read(session -> session.call("compare rows", () -> session.totals(select)));
-        return new Fingerprint(totals.get(0).longValueExact(), totals.get(1).longValue());
-    }
+
 
     /**
      * Hands over rows, always in the same order. Each batch has the columns of {@code reads}, and is valid only during
@@ -440,12 +434,12 @@ public final class TableSource {
         };
     }
 
-    private <T> T ask(String action, Question<T> question) {
+    <T> T ask(String action, Question<T> question) {
         return pool.ask(session -> session.call(action, () -> question.of(session)));
     }
 
     @FunctionalInterface
-    private interface Question<T> {
+    interface Question<T> {
         T of(Session session) throws SQLException;
     }
 }

@@ -1,5 +1,6 @@
 package dev.tranche.database;
 
+import java.util.ArrayList;
 import dev.tranche.config.TableName;
 import dev.tranche.plan.WindowCalendar;
 import dev.tranche.row.Reject;
@@ -97,9 +98,15 @@ public record TargetTable(Session session, TableName name, List<DbColumn> column
         });
     }
 
+    /** With those of the tables beneath a view. */
     public List<KeySequence> keySequences() {
-        return session.call(
-                "read the sequences of " + name, () -> session.dialect().keySequences(session, name));
+        return session.call("read the sequences of " + name, () -> {
+            var sequences = new ArrayList<KeySequence>();
+            for (TableName table : session.dialect().withTablesBeneath(session, name)) {
+                sequences.addAll(session.dialect().keySequences(session, table));
+            }
+            return sequences;
+        });
     }
 
     public TableWriter writer(List<String> columnNames, List<String> key, @Nullable Sql movable) {

@@ -68,8 +68,8 @@ public abstract class VendorDialect implements Dialect {
     /** The tables and views that a view or synonym names. */
     protected abstract List<TableName> directlyBeneath(Session session, TableName view) throws SQLException;
 
-    /** A target, and all that a write to it may reach. */
-    protected final List<TableName> withTablesBeneath(Session session, TableName target) throws SQLException {
+    @Override
+ public final List<TableName> withTablesBeneath(Session session, TableName target) throws SQLException {
         var tables = new ArrayList<>(List.of(target));
         for (int next = 0; next < tables.size(); next++) {
             directlyBeneath(session, tables.get(next)).stream()

@@ -22,6 +22,11 @@ public interface WritingDialect {
         return JdbcCatalog.primaryKey(session.connection(), table);
     }
 
+    /** A target, and all that a write to it may reach. */
+    default List<TableName> withTablesBeneath(Session session, TableName target) throws SQLException {
+        return List.of(target);
+    }
+
     /** None where an insert of a value moves its column's counter by itself. */
     default List<KeySequence> keySequences(Session session, TableName table) throws SQLException {
         return List.of();

@@ -61,12 +61,12 @@ record ProofScope(Periods periods, Set<Window> frozen) {
      * @param passedOver the parts of the span that were not read
      */
     static Optional<String> checkTotal(TableSource source, Optional<Period> span, Periods passedOver, long read) {
-        long counted = source.count(
+        long counted = source.counts().rows(
                         source.calendar().isEmpty()
                                 ? List.of()
                                 : source.inOrUndated(
                                         span.orElse(new Period(Period.CALENDAR.start(), Period.CALENDAR.start()))))
-                - source.countIn(passedOver.list());
+                - source.counts().rowsIn(passedOver.list());
         return Optional.of("a plain count gives " + counted + " rows in the source, and its windows gave " + read)
                 .filter(any -> counted != read);
     }
@@ -75,6 +75,6 @@ record ProofScope(Periods periods, Set<Window> frozen) {
     static Optional<String> whyNothingWasCompared(TableSource source, boolean holdsRows) {
         return Optional.of(
                         "no rows were compared with the source: the range has no window that has any and is not frozen")
-                .filter(any -> holdsRows || source.count(List.of()) > 0);
+                .filter(any -> holdsRows || source.counts().rows(List.of()) > 0);
     }
 }

@@ -41,7 +41,7 @@ public record TableFit(
                 .flatMap(mapping -> mapping.input() instanceof Input.Read read ? Stream.of(read) : Stream.empty())
                 .distinct()
                 .toList();
-        return !reads.isEmpty() && source.repeats(reads, source.inOrUndated(period));
+        return !reads.isEmpty() && source.counts().repeats(reads, source.inOrUndated(period));
     }
 
     /** With all the rows that the job's runs have been given between them: {@code last-success} is no bound. */

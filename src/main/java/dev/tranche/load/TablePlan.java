@@ -22,7 +22,7 @@ record TablePlan(LoadPlan plan, TableSource source, LoadCoverage coverage) {
         TableSource source = LoadSource.open(destination, before.coverage());
         TableFit fit = TableFit.of(destination, source);
         Optional<TableSource.Versions> versions =
-                source.declaredVersions().filter(any -> job.judgesRowsAlone() && !source.isLent());
+                source.declaredVersions().filter(any -> job.judgesRowsAlone());
         var reading = new SourceWindows(context, source, fit.checker(), versions, 1);
         var windows = new TableWindows(context, reading, fit, before);
         versions.map(TableSource.Versions::basis).ifPresent(windows::skipUnchanged);

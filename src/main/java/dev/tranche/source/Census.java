@@ -107,7 +107,8 @@ public final class Census {
     void adopt(Period period, Input.Read scannedBy, Map<Window, Long> rows) {
         hasChosenItsWay = true;
         dates = Optional.of(scannedBy);
-        rows.forEach((window, count) -> counts.put(window, new Fingerprint(count, 0)));
+        counts.clear();
+ rows.forEach((window, count) -> counts.put(window, new Fingerprint(count, 0)));
         cover(period);
     }
 
@@ -130,7 +131,7 @@ public final class Census {
     }
 
     public long rowsOf(Window window) {
-        return known(window).map(Fingerprint::rows).orElseGet(() -> source.count(source.in(List.of(window))));
+        return known(window).map(Fingerprint::rows).orElseGet(() -> source.counts().rows(source.in(List.of(window))));
     }
 
     /** Empty where the database would have to be asked. */
@@ -156,7 +157,7 @@ public final class Census {
         if (!isProven && counted.isPresent()) {
             refuseRowsBetween(Periods.of(counted.get()), counts.keySet());
             if (includesUndated() && !counts.containsKey(new Window.Undated()) && source.isOneMoment()) {
-                refuseUnplaced(source.count(source.in(List.of(new Window.Undated()))));
+                refuseUnplaced(source.counts().rows(source.in(List.of(new Window.Undated()))));
             }
             isProven = true;
         }
@@ -166,7 +167,7 @@ public final class Census {
     private void refuseRowsBetween(Periods periods, Collection<? extends Window> found) {
         if (source.isOneMoment()) {
             refuseUnplaced(
-                    source.countIn(periods.minus(Periods.ofWindows(found)).list()));
+                    source.counts().rowsIn(periods.minus(Periods.ofWindows(found)).list()));
         }
     }
 

@@ -36,7 +36,7 @@ public final class SourceWindows implements WindowChoice.SourceCounts {
     private static final Duration LONGEST_RESCANS = Duration.ofMinutes(1);
 
     /** How long a transaction is taken to have been open, where the database does not show it. */
-    private static final Duration UNSEEN_TRANSACTION = Duration.ofHours(1);
+    private static final Duration UNSEEN_TRANSACTION = Duration.ofDays(1);
 
     private final JobContext context;
     private final TableSource source;
@@ -47,7 +47,8 @@ public final class SourceWindows implements WindowChoice.SourceCounts {
     private final int threads;
     private final Census census;
     private Optional<SharedScan> allRows = Optional.empty();
-    private boolean prefersQueries;
+    private Periods scanned = Periods.NONE;
+ private boolean prefersQueries;
 
     public SourceWindows(
             JobContext context,
@@ -100,8 +101,10 @@ public final class SourceWindows implements WindowChoice.SourceCounts {
 
     /** The windows that may have rows in these periods, and `undated`; or for a job with no window, `all`. */
     public List<Window> windowsOf(Periods periods) {
-        if (source.isLent()) {
-            readAtOnce(periods.span().orElse(new Period(Period.CALENDAR.start(), Period.CALENDAR.start())));
+        if (source.readsAtOnce() && (allRows.isEmpty() || !scanned.plus(periods).equals(scanned))) {
+            Period span = scanned.plus(periods).span().orElse(new Period(Period.CALENDAR.start(), Period.CALENDAR.start()));
+            readAtOnce(span);
+            scanned = Periods.of(span);
         }
         WindowConfig config = context.job().window();
         if (config == null || range.isEmpty()) {
@@ -114,7 +117,7 @@ public final class SourceWindows implements WindowChoice.SourceCounts {
         return windows;
     }
 
-    /** A load's own transaction sees one moment only within a statement, and cannot write while it reads. */
+    /** One statement sees one moment on any database. A load's own transaction also cannot write while it reads. */
     private void readAtOnce(Period period) {
         Optional<Input.Read> dates = range.map(any -> source.dateColumn());
         var scan = new SharedScan(context, source, reads, dates, 1);
@@ -127,7 +130,7 @@ public final class SourceWindows implements WindowChoice.SourceCounts {
 
     @Override
     public boolean hasRowsBefore(Window.Dated window) {
-        return source.countIn(Periods.of(new Period(Period.CALENDAR.start(), window.start()))
+        return source.counts().rowsIn(Periods.of(new Period(Period.CALENDAR.start(), window.start()))
                         .list())
                 > 0;
     }
@@ -138,7 +141,7 @@ public final class SourceWindows implements WindowChoice.SourceCounts {
     }
 
     public Fingerprint fingerprint(Window window) {
-        return census.known(window).orElseGet(() -> source.fingerprint(versions.orElseThrow(), window));
+        return census.known(window).orElseGet(() -> source.counts().fingerprint(versions.orElseThrow(), window));
     }
 
     /** A slice for each window, in their order. */
@@ -164,9 +167,9 @@ public final class SourceWindows implements WindowChoice.SourceCounts {
             TableSlice.Rows rows;
             if (known.equals(Optional.of(0L))) {
                 rows = TableSlice.NO_ROWS;
-            } else if (allRows.isPresent()) {
+            } else if (allRows.isPresent() && (known.isPresent() || range.isEmpty())) {
                 rows = allRows.get().add(window);
-            } else if (queries) {
+            } else if (queries || allRows.isPresent()) {
                 rows = TableSlice.query(
                         source, window, dated == 1 && !(window instanceof Window.Undated) ? threads : 1);
             } else {

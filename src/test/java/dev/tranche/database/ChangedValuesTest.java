@@ -1,5 +1,6 @@
 package dev.tranche.database;
 
+import dev.tranche.testing.Postgres17;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.testing.MariaDb;
@@ -183,8 +184,8 @@ class ChangedValuesTest {
     }
 
     @Test
-    void postgresRoundsNothingToHundreds() throws IOException {
-        try (TestDatabase db = InstalledPostgres.start()) {
+    void postgresRoundsNothingToHundreds(@TempDir Path server) throws IOException {
+        try (TestDatabase db = Postgres17.start(server.resolve("data"))) {
             check(db, """
                     numeric(5,-2) | 12300 | -9999900 | 0 ! 12345 | 49
                     numeric(5,-2)[] | {12300, 1e2} ! {12345}

@@ -1,5 +1,8 @@
 package dev.tranche.export;
 
+import java.time.LocalDateTime;
+import dev.tranche.testing.TestDatabase;
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.problem.OperationFailedException;
@@ -166,5 +169,64 @@ class OneMomentTest extends AnyDatabaseTest {
         failures.stopTheRun();
         failures.add(new Window.All(), new OperationFailedException("The store is down."));
         assertThat(failures.stopsTheRun()).isTrue();
+    }
+
+
+    /** A reader with just these rights, on the connection {@code db}. */
+    private void connectAsReader(String grant) {
+        String user = "r" + db.rows("SELECT DATABASE()").get(0);
+        db.execute("CREATE USER " + user + "@'127.0.0.1'", "GRANT " + grant + " TO " + user + "@'127.0.0.1'");
+        project.configure(new TestDatabase(db.url(), user, null), "");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"SELECT ON v", "SELECT, SHOW VIEW ON v"})
+    void aViewWhoseTablesCannotBeSeenIsReadInOneStatement(String grant) throws Exception {
+        start(
+                Vendor.MARIADB,
+                "CREATE TABLE t (k int PRIMARY KEY, d date, KEY (d)) ENGINE=MyISAM",
+                "INSERT INTO t SELECT seq, '2025-01-01' + INTERVAL seq % 30 DAY FROM seq_1_to_3000",
+                "CREATE VIEW v AS SELECT * FROM t");
+        connectAsReader(grant);
+        var ended = new AtomicBoolean();
+        var writer = CompletableFuture.runAsync(() -> {
+            while (!ended.get()) {
+                db.execute("UPDATE t SET d = '2025-01-01' + INTERVAL (DAYOFMONTH(d) + k % 7) % 30 DAY");
+            }
+        });
+        try {
+            project.job("source: {connection: db, table: v}", DAILY, TO_CSV).run().succeeded();
+        } finally {
+            ended.set(true);
+            writer.get();
+        }
+        assertThat(keys("out")).hasSize(3000).doesNotHaveDuplicates();
+        project.run().succeeded();
+        project.tranche("verify", "job").succeeded();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aTransactionOfManyHoursReachesAnHourlyJob(boolean seesTransactions) throws Exception {
+        start(Vendor.MARIADB, "CREATE TABLE t (k int, d datetime, KEY (d))", "INSERT INTO t VALUES (1, '2025-01-01 00:10')");
+        if (!seesTransactions) {
+            connectAsReader("SELECT ON t");
+        }
+        project.job(TABLE_T, "window: {column: d, every: hour, from: last-success}", TO_CSV);
+        for (int hour : List.of(1, 9, 20)) {
+            project.at("2025-01-01T%02d:30".formatted(hour)).run().succeeded();
+        }
+        db.execute("INSERT INTO t VALUES (2, '2025-01-01 00:20')");
+        project.at("2025-01-01T23:30").run().succeeded();
+        // A user who saw that no transaction was open then has no reason to go back.
+        assertThat(keys("out")).isEqualTo(seesTransactions ? List.of("1") : List.of("1", "2"));
+    }
+
+    @Test
+    void mariaDbShowsHowLongATransactionHasBeenOpen() {
+        start(Vendor.MARIADB, "CREATE TABLE t (k int, d datetime)", "BEGIN", "INSERT INTO t VALUES (1, '2025-01-01')", "DO SLEEP(2)");
+        project.job(TABLE_T, DAILY, TO_CSV).at("2025-01-02T12:00").run().succeeded();
+        assertThat(LocalDateTime.parse(project.manifest("out").findValue("asOf").asText()))
+                .isBetween(LocalDateTime.parse("2025-01-02T11:50"), LocalDateTime.parse("2025-01-02T11:59:58"));
     }
 }

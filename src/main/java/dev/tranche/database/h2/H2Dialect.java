@@ -1,5 +1,6 @@
 package dev.tranche.database.h2;
 
+import java.time.Duration;
 import static java.util.stream.Collectors.joining;
 
 import dev.tranche.config.ConnectionConfig;
@@ -81,9 +82,14 @@ public final class H2Dialect implements Dialect {
     @Override
     public Snapshots snapshots() {
         return (session, zone, subject) -> {
+            // H2 shows an administrator who is writing, though not since when. Others see only their own session.
+            Optional<Duration> oldest = Snapshots.oldestTransaction(
+                    session,
+                    "SELECT CASE WHEN EXISTS (SELECT 1 FROM INFORMATION_SCHEMA.SESSIONS WHERE CONTAINS_UNCOMMITTED) THEN -1"
+                            + " WHEN (SELECT IS_ADMIN FROM INFORMATION_SCHEMA.USERS WHERE USER_NAME = CURRENT_USER) THEN 0 ELSE -1 END");
             session.command("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL SNAPSHOT");
             beginReading(session, zone);
-            return Snapshots.Taken.ALONE;
+            return Snapshots.Taken.alone(oldest);
         };
     }
 

@@ -26,6 +26,8 @@ final class MariaDbCatalog {
     /** The server rewrites a view's query with every table as {@code `schema`.`name`}. */
     private static final Pattern QUALIFIED = Pattern.compile("`((?:[^`]|``)++)`\\.`((?:[^`]|``)++)`");
 
+    private static final Pattern READ_FROM = Pattern.compile("(?:from|join) \\(*" + QUALIFIED.pattern());
+
     private MariaDbCatalog() {}
 
     static List<TableName> tables(Session session, @Nullable String schema, @Nullable String name) throws SQLException {
@@ -191,6 +193,20 @@ final class MariaDbCatalog {
                     + " writes. Grant SHOW VIEW on it to the user of " + session.config() + ".");
         }
         return namesIn(queries);
+    }
+
+    /** A view runs with its definer's rights, so it may read tables that the catalog does not show this user. */
+    static boolean namesHiddenTables(Session session, List<String> queries) throws SQLException {
+        List<TableName> read = queries.stream()
+                .flatMap(query -> READ_FROM.matcher(query).results())
+                .flatMap(clause -> namesIn(List.of(clause.group())).stream())
+                .toList();
+        for (TableName table : read) {
+            if (about(session, table, "SELECT 1 FROM information_schema.tables" + OF_TABLE, row -> true).isEmpty()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Some of the names are those of an alias and its column, which match no table. */

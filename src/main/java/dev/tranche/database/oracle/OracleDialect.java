@@ -1,5 +1,6 @@
 package dev.tranche.database.oracle;
 
+import dev.tranche.database.KeySequence;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -90,6 +91,11 @@ public final class OracleDialect extends VendorDialect {
     @Override
     public List<String> primaryKey(Session session, TableName table) throws SQLException {
         return super.primaryKey(session, OracleCatalog.behindSynonyms(session, table));
+    }
+
+    @Override
+    public List<KeySequence> keySequences(Session session, TableName table) throws SQLException {
+        return OracleSequences.of(session, table);
     }
 
     @Override

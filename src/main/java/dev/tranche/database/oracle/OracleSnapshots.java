@@ -1,5 +1,6 @@
 package dev.tranche.database.oracle;
 
+import java.time.Duration;
 import dev.tranche.config.TableName;
 import dev.tranche.database.Session;
 import dev.tranche.database.Snapshots;
@@ -20,6 +21,10 @@ final class OracleSnapshots implements Snapshots {
     private static final List<String> CURRENT_SCN =
             List.of("SELECT DBMS_FLASHBACK.GET_SYSTEM_CHANGE_NUMBER FROM DUAL", "SELECT current_scn FROM v$database");
 
+    /** It needs SELECT_CATALOG_ROLE. A standby knows nothing of its primary's writers. */
+    private static final String OLDEST_TRANSACTION = "SELECT CASE SYS_CONTEXT('USERENV', 'DATABASE_ROLE') WHEN 'PRIMARY'"
+            + " THEN CEIL((SYSDATE - MIN(start_date)) * 86400) ELSE -1 END FROM gv$transaction";
+
     /** Oracle relates a change number to a time only to within three seconds. */
     private static final int SECONDS_TO_SETTLE = 6;
 
@@ -29,10 +34,11 @@ final class OracleSnapshots implements Snapshots {
         awaitSettled(session, subject.tables());
         // A table behind a link has its own database's numbers, and the two agree only once they have been in touch.
         session.execute(subject.probe());
-        Optional<String> scn = subject.isOneTable() ? currentScn(session) : Optional.empty();
+        Optional<Duration> oldest = Snapshots.oldestTransaction(session, OLDEST_TRANSACTION);
+ Optional<String> scn = subject.isOneTable() ? currentScn(session) : Optional.empty();
         session.dialect().beginReading(session, zone);
         return new Taken(
-                scn.filter(number -> isReadable(session, subject.tables().get(0), number)), Optional.empty());
+                scn.filter(number -> isReadable(session, subject.tables().get(0), number)), oldest);
     }
 
     /** A snapshot that is taken just after a table was created, altered or truncated cannot read it (ORA-01466). */

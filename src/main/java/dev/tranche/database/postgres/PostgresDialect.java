@@ -219,6 +219,11 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
+    public List<TableName> withTablesBeneath(Session session, TableName target) throws SQLException {
+        return PostgresTarget.withTablesBeneath(session, target);
+    }
+
+    @Override
     public List<KeySequence> keySequences(Session session, TableName table) throws SQLException {
         return PostgresSequences.of(session, table);
     }

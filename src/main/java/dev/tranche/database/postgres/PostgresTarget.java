@@ -113,6 +113,17 @@ record PostgresTarget(boolean plainTable, boolean hasTriggers, List<Constraint> 
                 .toList();
     }
 
+    /** A partition has its parent's defaults, so it is left out. */
+    static List<TableName> withTablesBeneath(Session session, TableName target) throws SQLException {
+        String name = session.quote(target);
+        return session.query(
+                FAMILY + "SELECT nspname, relname FROM family JOIN pg_class c ON c.oid = member JOIN pg_namespace n ON n.oid = relnamespace"
+                        + " WHERE member = ?::regclass OR (relkind IN ('r', 'p', 'v') AND NOT relispartition)",
+                row -> new TableName(row.getString(1), row.getString(2)),
+                name,
+                name);
+    }
+
     static List<TableName> cascadesTo(Session session, TableName table) throws SQLException {
         return session.query(
                 FAMILY + """

@@ -1,5 +1,6 @@
 package dev.tranche.database.sqlserver;
 
+import java.time.Duration;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -40,6 +41,11 @@ public final class SqlServerDialect extends VendorDialect {
     private static final String ALLOWS_SNAPSHOTS = "snapshot_isolation_state";
     private static final Pattern CULPRIT =
             Pattern.compile("(?:constraint|unique index) ['\"]([^'\"]+)['\"]|(?:into|,) column '([^']+)'");
+
+    /** It needs VIEW SERVER STATE. A secondary knows nothing of its primary's writers. */
+    private static final String OLDEST_TRANSACTION = "SELECT CASE WHEN DATABASEPROPERTYEX(DB_NAME(), 'Updateability') = 'READ_WRITE'"
+            + " THEN DATEDIFF(second, MIN(database_transaction_begin_time), GETDATE()) ELSE -1 END"
+            + " FROM sys.dm_tran_database_transactions WHERE database_id = DB_ID()";
 
     private @Nullable TransactionGuard load;
 
@@ -169,8 +175,9 @@ public final class SqlServerDialect extends VendorDialect {
                         "its database does not allow snapshot isolation",
                         "run ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON there");
             }
+            Optional<Duration> oldest = Snapshots.oldestTransaction(session, OLDEST_TRANSACTION);
             beginReading(session, zone);
-            return Snapshots.Taken.ALONE;
+            return Snapshots.Taken.alone(oldest);
         };
     }
 
