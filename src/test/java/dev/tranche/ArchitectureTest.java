@@ -21,6 +21,7 @@ class ArchitectureTest {
             "format",
             "store",
             "publish",
+            "iceberg",
             "ledger",
             "quality",
             "rejects",
@@ -30,6 +31,7 @@ class ArchitectureTest {
             "load",
             "engine",
             "inspect",
+            "upkeep",
             "cluster",
             "server",
             "cli");

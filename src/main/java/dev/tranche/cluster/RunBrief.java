@@ -1,5 +1,6 @@
 package dev.tranche.cluster;
 
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param parallel what the writers' memory is divided by, which decides where Parquet's row groups end
  */
 record RunBrief(Parameters.Evaluated parameters, List<OfOutput> consumers, String columns, int parallel) {
-    record OfOutput(ExportTarget.@Nullable Wanted wanted, boolean needsHexPrefix, String header) {}
+    record OfOutput(ExportTarget.@Nullable Wanted wanted, boolean needsHexPrefix, String header, Map<String, Integer> fieldIds) {}
 
     /** A column type's questions, such as {@code isNumber}, are not part of it. */
     private static final ObjectMapper MAPPER =
@@ -46,7 +47,7 @@ record RunBrief(Parameters.Evaluated parameters, List<OfOutput> consumers, Strin
                         .map(folder -> {
                             ExportTarget target = folder.output().target();
                             return new OfOutput(
-                                    target.consumer().orElse(null), target.needsHexPrefix(), export.header(folder));
+                                    target.consumer().orElse(null), target.needsHexPrefix(), export.header(folder), folder.output().fieldIds());
                         })
                         .toList(),
                 columnsOf(job, plan.outputs(), plan.changes().isPresent()),

@@ -1,5 +1,6 @@
 package dev.tranche.export;
 
+import dev.tranche.publish.FolderPublication;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.Job;
@@ -83,8 +84,7 @@ public final class Export {
                     .map(windows -> windows.stampFor(folder))
                     .orElseGet(() ->
                             new Coverage.Stamp(run.started(), LocalDateTime.ofInstant(run.started(), job.zone()), ""));
-            var publication = new Publication(
-                    folder.state(), lock, plan.windowsOf(folder), run.id(), stamp, run.progress()::warn);
+            Publication publication = folder.state().open(lock, new Publication.Run(run.id(), plan.windowsOf(folder), stamp, run.context().workspace().project()::now, run.progress()::warn));
             // A run that died may have marked them before they were final.
             plan.windows().stream()
                     .flatMap(windows ->
@@ -100,7 +100,7 @@ public final class Export {
                 publication.finish();
             });
         }
-        Publication.retireTogether(publications());
+        FolderPublication.retireTogether(publications());
         tasks = Stream.concat(
                         plan.tasks().stream(),
                         plan.conversions().stream().map(frozen -> frozen.task(run, publication(frozen.folder()))))
@@ -278,6 +278,6 @@ public final class Export {
 
     private boolean retiresAnything() {
         return plan.folders().stream()
-                .anyMatch(folder -> !folder.state().leaving().isEmpty());
+                .anyMatch(folder -> folder.state().retiresAnything());
     }
 }

@@ -1,5 +1,10 @@
 package dev.tranche.export;
 
+import java.util.Map;
+import java.util.HashMap;
+import java.util.TreeMap;
+import dev.tranche.plan.Input;
+import dev.tranche.format.parquet.IcebergFiles;
 import dev.tranche.config.Job;
 import dev.tranche.config.Mask;
 import dev.tranche.config.Output;
@@ -46,7 +51,32 @@ public record ExportOutput(ExportTarget target, FileFormat format, List<Mapping>
                 .toList();
     }
 
-    /** Empty where the files have none. */
+    /** Empty for a folder. */
+ public Map<String, Integer> fieldIds() {
+    return format instanceof IcebergFiles files ? files.fieldIds() : Map.of();
+ }
+
+ /** Once its table has given the ids of its columns. */
+ public ExportOutput withFieldIds(Map<String, Integer> ids) {
+    return format instanceof IcebergFiles files ? new ExportOutput(target, new IcebergFiles(files.compression(), new TreeMap<>(ids)), mappings, leftOut) : this;
+ }
+
+ /** Whether its files have {@link WindowColumn#LABEL} after the job's own columns. */
+ boolean labelsRows() {
+    return fieldIds().size() > mappings.size();
+ }
+
+ /** By column, the name that an Iceberg table may know it by. A constant cannot be another column renamed. */
+ Map<String, String> formerNames() {
+    var names = new HashMap<String, String>();
+    for (Mapping mapping : mappings) {
+        String was = mapping.config().was();
+        names.put(mapping.target().name(), was != null ? was : mapping.input() instanceof Input.Constant ? "" : mapping.origin());
+    }
+    return names;
+ }
+
+ /** Empty where the files have none. */
     Optional<CsvRecord> header() {
         return output().format() instanceof Output.Csv csv && csv.header()
                 ? Optional.of(CsvRecord.of(csv, Column.names(columns())))
@@ -58,8 +88,7 @@ public record ExportOutput(ExportTarget target, FileFormat format, List<Mapping>
         String zone = job.zone().equals(ZoneOffset.UTC) ? "UTC" : job.zone().getId();
         var layout = new Layout(
                 format.extension(),
-                format.options(),
-                mappings.stream().map(this::field).toList(),
+                format instanceof IcebergFiles ? WindowColumn.options(job, this) : format.options(), mappings.stream().map(this::field).toList(),
                 window == null ? null : new Layout.Windows(window.unit().toString(), zone, window.key()),
                 output().hive());
         for (String partition : new ObjectNames(output().folder(), layout).partitions()) {
@@ -84,7 +113,7 @@ public record ExportOutput(ExportTarget target, FileFormat format, List<Mapping>
     public static List<?> settings(List<ExportOutput> outputs, Job job) {
         return outputs.stream()
                 .map(each -> List.of(
-                        each.output().format(), each.output().mostFileBytes(), each.layout(job), each.mappings()))
+                        each.output().format(), each.output().mostFileBytes(), each.layout(job), each.fieldIds(), each.mappings()))
                 .toList();
     }
 

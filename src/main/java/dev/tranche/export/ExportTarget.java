@@ -1,5 +1,8 @@
 package dev.tranche.export;
 
+import dev.tranche.run.Spool;
+import dev.tranche.publish.Destination;
+import dev.tranche.iceberg.IcebergTable;
 import dev.tranche.config.Output;
 import dev.tranche.config.StoreConfig;
 import dev.tranche.config.TableName;
@@ -31,9 +34,7 @@ import org.apache.camel.CamelContext;
  * @param misreadings where the way that the consumer reads its files disagrees with the output
  */
 public record ExportTarget(
-        Output output,
-        PublishedFolder folder,
-        Optional<Wanted> consumer,
+        Output output, Destination folder, Optional<Wanted> consumer,
         boolean needsHexPrefix,
         List<String> misreadings) {
     /** An ordered column list, and whose it is. */
@@ -46,14 +47,18 @@ public record ExportTarget(
                 .map(output -> {
                     Store store = stores.computeIfAbsent(output.store(), config -> Stores.open(config, camel));
                     return of(
-                            output,
-                            PublishedFolder.read(store, output),
-                            context.workspace().databases());
+                            output, find(store, output, context.workspace().databases(), context.spool()), context.workspace().databases());
                 })
                 .toList();
     }
 
-    public static ExportTarget of(Output output, PublishedFolder folder, Databases databases) {
+    public static Destination find(Store store, Output output, Databases databases, Spool spool) {
+    return output.format() instanceof Output.Iceberg
+        ? IcebergTable.find(store, output, databases, spool::newFile)
+        : PublishedFolder.read(store, output);
+ }
+
+ public static ExportTarget of(Output output, Destination folder, Databases databases) {
         if (output.consumer() instanceof Output.ConsumerTable table) {
             try (Session session = databases.open(table.connection())) {
                 var catalog = new Catalog(session);

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tranche.plan.Coverage;
 import dev.tranche.plan.WindowCalendar;
 import dev.tranche.plan.WindowChoice;
-import dev.tranche.publish.FolderState;
+import dev.tranche.publish.DestinationState;
 import dev.tranche.publish.Layout;
 import dev.tranche.publish.Manifest;
 import dev.tranche.row.Period;
@@ -95,16 +95,16 @@ public final class ExportWindows {
     }
 
     private void chooseFor(ExportFolder folder, WindowChoice.Scope scope, List<Window> inRange) {
-        FolderState state = folder.state();
+        DestinationState state = folder.state();
 
         Set<Window> held = named(state.manifest().windows().keySet());
         Set<Window> lost = held.stream()
                 .filter(window -> context.freezes(window)
                         && !state.isIntact(window)
-                        && (!state.hasObjects(window) || state.isPending(window)))
+                        && (!state.hasRowsOf(window) || state.isPending(window)))
                 .collect(Collectors.toSet());
         Set<Window> owed = named(state.manifest().pending());
-        state.rebuilt()
+        state.plan().rebuilt()
                 .ifPresent(old -> owed.addAll(successorsOf(old, state.manifest().layout())));
         WindowChoice choice = WindowChoice.of(
                 inRange,
@@ -118,7 +118,7 @@ public final class ExportWindows {
                 scope);
         choices.put(folder, choice);
         Set<Window> converted = converted(folder);
-        new Redefinition(folder.output().output().toString(), state.redefined(), state.hasOtherRows())
+        new Redefinition(folder.output().output().toString(), state.plan().redefined(), state.plan().hasOtherRows())
                 .refuseMixedHistory(
                         context,
                         source.source(),

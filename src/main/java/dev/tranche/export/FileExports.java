@@ -119,7 +119,7 @@ final class FileExports {
 
     private static void refuseLossyRebuild(ExportFolder folder, List<InputFile> files) {
         Set<String> atHand = files.stream().map(file -> file.window().name()).collect(Collectors.toSet());
-        List<String> gone = folder.state().rebuilt().stream()
+        List<String> gone = folder.state().plan().rebuilt().stream()
                 .flatMap(old -> old.windows().keySet().stream())
                 .filter(name -> !atHand.contains(name))
                 .toList();

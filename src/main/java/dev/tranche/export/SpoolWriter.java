@@ -1,5 +1,9 @@
 package dev.tranche.export;
 
+import dev.tranche.row.Column;
+import dev.tranche.row.Window;
+import dev.tranche.row.ColumnType;
+import java.util.stream.Stream;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.publish.SpoolFile;
 import dev.tranche.row.Batch;
@@ -46,26 +50,30 @@ final class SpoolWriter {
     }
 
     private final ExportOutput output;
-    private final String header;
+    private final @Nullable ColumnVector label;
+private final List<Column> columns;
+private final String header;
     private final Spool spool;
     private final long memoryBytes;
     private final List<SpoolFile> finished = new ArrayList<>();
     private @Nullable Part part;
     private @Nullable BatchWriter writer;
 
-    SpoolWriter(ExportOutput output, String header, Spool spool, long memoryBytes) {
-        this.output = output;
+    SpoolWriter(ExportOutput output, Window window, String header, Spool spool, long memoryBytes) { this.output = output;
+ label = output.labelsRows() ? ColumnVector.ofText(window.name()) : null;
+ columns = Stream.concat(output.columns().stream(), Stream.ofNullable(label).map(any -> new Column(WindowColumn.LABEL, ColumnType.TEXT))).toList();
         this.header = header;
         this.spool = spool;
         this.memoryBytes = memoryBytes;
     }
 
-    void write(Batch batch) {
-        try {
+    void write(Batch rows) {
+ Batch batch = label == null ? rows : labelled(rows, label);
+ try {
             for (int from = 0, to; from < batch.size(); from = to) {
                 if (part == null || writer == null) {
                     part = new Part();
-                    writer = output.format().open(output.columns(), header, part, memoryBytes);
+                    writer = output.format().open(columns, header, part, memoryBytes);
                 }
                 to = endOfWhatFits(batch, from, part.bytes + writer.buffered());
                 // A row that is too large for any file gets one to itself.
@@ -82,7 +90,13 @@ final class SpoolWriter {
         }
     }
 
-    private int endOfWhatFits(Batch batch, int from, long used) {
+    private static Batch labelled(Batch rows, ColumnVector label) {
+   var labels = new ColumnVector(ColumnType.TEXT, rows.size());
+   while (labels.size() < rows.size()) { labels.addFrom(label, 0); }
+   return new Batch(Stream.concat(rows.columns().stream(), Stream.of(labels)).toList(), rows.size());
+ }
+
+ private int endOfWhatFits(Batch batch, int from, long used) {
         long most = output.output().mostFileBytes();
         int to = batch.size();
         while (most > 0 && to > from && used + mostBytes(batch, from, to) > most) {

@@ -1,5 +1,6 @@
 package dev.tranche.export;
 
+import java.util.concurrent.CompletableFuture;
 import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowResult;
 import dev.tranche.problem.TrancheException;
@@ -119,7 +120,7 @@ public final class WindowExport implements RoutedWindow {
     }
 
     boolean isPublished() {
-        return folders.stream().anyMatch(folder -> folder.state().hasObjects(window));
+        return folders.stream().anyMatch(folder -> folder.state().hasRowsOf(window));
     }
 
     /** The manifest moves last: until then the window is pending, and a crash has the next run do it again. */
@@ -135,37 +136,35 @@ public final class WindowExport implements RoutedWindow {
                 .filter(check -> counts.rejected() + counts.reported() == 0)
                 .map(check -> check.text(tally.fingerprint()))
                 .orElse(null);
-        replacements.forEach(
-                replacement -> replacement.confirm(known, slice.table().isPresent()));
+        CompletableFuture<Void> inPlace = CompletableFuture.allOf(replacements.stream()
+   .map(replacement -> replacement.confirm(known, slice.table().isPresent())).toArray(CompletableFuture<?>[]::new));
         slice.release();
         discardFiles();
         boolean unchanged = replacements.stream().allMatch(Replacement::isUnchanged);
         if (hasRows() || !unchanged) {
-            WindowResult.State state = unchanged
-                    ? WindowResult.State.UNCHANGED
-                    : counts.written() == 0 ? WindowResult.State.EMPTIED : WindowResult.State.WRITTEN;
-            // An unchanged window's rows were not written, so they stay out of the totals, unless that would hide
-            // rejects.
-            run.record(
-                    new WindowResult(detail, name(), state, counts, null),
-                    unchanged && counts.rejected() + counts.reported() == 0 ? RowCounts.NONE : counts);
-        }
-    }
+    // A table takes many windows in one commit, and none counts as written before that.
+    var unused = inPlace.whenComplete((nothing, failure) -> {
+        if (failure == null) { recordInPlace(unchanged); } else { recordFailure(TrancheException.from(failure)); }
+    });
+ }
+ }
+
+ private void recordInPlace(boolean unchanged) {
+    RowCounts counts = tally.rows();
+    WindowResult.State state = unchanged ? WindowResult.State.UNCHANGED : counts.written() == 0 ? WindowResult.State.EMPTIED : WindowResult.State.WRITTEN;
+    // An unchanged window's rows were not written, so they stay out of the totals, unless that would hide rejects.
+    run.record(new WindowResult(detail, name(), state, counts, null), unchanged && counts.rejected() + counts.reported() == 0 ? RowCounts.NONE : counts);
+ }
+
+ private void recordFailure(TrancheException problem) {
+    RowCounts rows = tally.rows().noneWritten();
+    run.record(new WindowResult(detail, name(), WindowResult.State.FAILED, rows, run.context().hideSecrets(problem.getMessage())), rows);
+ }
 
     @Override
     public void fail(TrancheException problem) {
         export.failures().add(window, problem);
-        slice.release();
-        RowCounts rows = tally.rows().noneWritten();
-        run.record(
-                new WindowResult(
-                        detail,
-                        name(),
-                        WindowResult.State.FAILED,
-                        rows,
-                        run.context().hideSecrets(problem.getMessage())),
-                rows);
-        discardFiles();
+        slice.release(); recordFailure(problem); discardFiles();
         export.errors().rollBack(detail);
     }
 

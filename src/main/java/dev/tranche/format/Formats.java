@@ -1,5 +1,6 @@
 package dev.tranche.format;
 
+import dev.tranche.format.parquet.IcebergFiles;
 import dev.tranche.config.Compression;
 import dev.tranche.config.Output;
 import dev.tranche.format.csv.CsvFormat;
@@ -15,7 +16,8 @@ public final class Formats {
      * @param hexPrefix whether the consumer needs {@code \x} before binary values in CSV
      */
     public static FileFormat of(Output.Format format, boolean hexPrefix) {
-        return format instanceof Output.Csv csv
+        if (format instanceof Output.Iceberg iceberg) { return new IcebergFiles(iceberg.compression(), Map.of()); }
+ return format instanceof Output.Csv csv
                 ? new CsvFormat(csv, hexPrefix)
                 : new ParquetFormat(((Output.Parquet) format).compression());
     }
@@ -25,7 +27,8 @@ public final class Formats {
         return switch (extension) {
             case "csv", "csv.gz" -> CsvFormat.of(options, extension.endsWith(".gz"));
             case "parquet" -> new ParquetFormat(Compression.SNAPPY);
-            default -> throw new IllegalArgumentException("`" + extension + "` is not a file format");
+            case "iceberg" -> new IcebergFiles(Compression.SNAPPY, Map.of());
+ default -> throw new IllegalArgumentException("`" + extension + "` is not a file format");
         };
     }
 }

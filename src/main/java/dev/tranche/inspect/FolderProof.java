@@ -1,5 +1,7 @@
 package dev.tranche.inspect;
 
+import dev.tranche.publish.PublishedFolder;
+import dev.tranche.iceberg.IcebergTable;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.export.ExportTarget;
@@ -33,30 +35,43 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Holds one output's files against its manifest, and collects all that is found wrong with the output. */
-final class FolderProof {
+/** Holds one output's rows against its manifest, and collects all that is found wrong with the output. */
+abstract sealed class FolderProof permits FilesProof, TableProof {
     private final ExportTarget target;
     private final Optional<Manifest> manifest;
     private final Optional<PublishedRows> published;
-    private final Path scratch;
+    
     private final List<VerifyReport.Difference> differences = new ArrayList<>();
-    private final Set<String> listed;
+    
     private final Map<String, List<VerifyReport.File>> windowsRead = new HashMap<>();
     private final SortedMap<Window, VerifyReport.Balance> balances = new TreeMap<>(Window.order());
     private final RowTally total;
     private int againstSource;
     private boolean allReadable = true;
 
-    FolderProof(ExportTarget target, Path scratch) {
+    static FolderProof of(ExportTarget target, Path scratch) {
+      return target.folder() instanceof PublishedFolder folder ? new FilesProof(target, folder, scratch) : new TableProof(target, (IcebergTable) target.folder());
+   }
+
+   FolderProof(ExportTarget target) {
         this.target = target;
-        this.scratch = scratch;
+        
         manifest = target.folder().manifest();
         published = layout().map(PublishedRows::of);
-        listed = target.folder().objects().stream().map(StoredObject::key).collect(Collectors.toSet());
+        
         total = new RowTally(columns(), List.of());
     }
 
-    ExportTarget target() {
+    /** All that shows without reading a file, and is particular to the kind of destination. */
+   abstract void checkObjects();
+
+   /** Empty if a fault, which it reports, keeps some of the rows from being read. It adds each file to {@code found}. */
+   abstract Optional<RowTally> tally(String window, Manifest.Entry entry, List<String> summed, List<VerifyReport.File> found);
+
+   /** Once every published window has been read. */
+   void checkTheRest() {}
+
+   ExportTarget target() {
         return target;
     }
 
@@ -77,7 +92,7 @@ final class FolderProof {
         return entries().keySet();
     }
 
-    private Map<String, Manifest.Entry> entries() {
+    Map<String, Manifest.Entry> entries() {
         return manifest.<Map<String, Manifest.Entry>>map(Manifest::windows).orElse(Map.of());
     }
 
@@ -91,23 +106,7 @@ final class FolderProof {
 
     /** All that shows without reading a file. */
     void checkListing(String job) {
-        var expected = new HashSet<String>();
-        entries()
-                .forEach((window, entry) -> entry.files().forEach(file -> {
-                    expected.add(file.object());
-                    if (!listed.contains(file.object()) && !isPending(window)) {
-                        differs(
-                                Kind.MISSING,
-                                file.object(),
-                                file.object() + " is in the manifest, but not in the folder");
-                    }
-                }));
-        for (StoredObject object : target.folder().objects()) {
-            String window = ObjectNames.stemOf(object.key());
-            if (!expected.contains(object.key()) && !isPending(window)) {
-                differs(Kind.STRAY, object.key(), object.key() + " is in the folder, but not in the manifest");
-            }
-        }
+ checkObjects();
         manifest.ifPresent(known -> {
             known.pending()
                     .forEach(window ->
@@ -126,6 +125,7 @@ final class FolderProof {
                 .forEach(name -> read(name, List.of())
                         .ifPresent(found ->
                                 note(new VerifyReport.Balance(name, null, found.rows(), 0, Map.of(), filesOf(name)))));
+ if (windows().stream().allMatch(windowsRead::containsKey)) { checkTheRest(); }
     }
 
     /** The rows of a published window, unless a fault that has been reported keeps them from being read. */
@@ -136,73 +136,10 @@ final class FolderProof {
         }
         var found = new ArrayList<VerifyReport.File>();
         windowsRead.put(window, found);
-        Manifest.Entry entry = requireNonNull(entries().get(window));
-        long listedRows = entry.files().stream().mapToLong(Manifest.File::rows).sum();
-        if (listedRows != entry.rows()) {
-            differs(
-                    Kind.CHANGED,
-                    window,
-                    "the manifest gives window " + window + " " + entry.rows() + " rows, and its files " + listedRows);
-        }
-        var tally = new RowTally(columns(), summed);
-        boolean readable = true;
-        for (Manifest.File file : entry.files()) {
-            readable &= listed.contains(file.object()) && read(file, tally, found);
-        }
-        allReadable &= readable;
-        total.add(tally);
-        return readable ? Optional.of(tally) : Optional.empty();
-    }
-
-    private boolean read(Manifest.File file, RowTally tally, List<VerifyReport.File> found) {
-        long before = tally.rows();
-        try {
-            PublishedRows.withCopy(target.folder().store(), file.object(), scratch, copy -> {
-                String sha256 = compareBytes(file, copy);
-                PublishedRows rows = published.orElseThrow();
-                // The source's rows come spelled for the file, so these are spelled the same way.
-                List<Conversion> spellings = rows.columns().stream()
-                        .map(column -> rows.format().spelling(column.type()))
-                        .toList();
-                rows.read(
-                        copy,
-                        file.object(),
-                        batch -> tally.add(
-                                IntStream.range(0, spellings.size())
-                                        .mapToObj(column ->
-                                                spellings.get(column).apply(batch.column(column), (row, reason) -> {}))
-                                        .toList(),
-                                batch.size()));
-                found.add(new VerifyReport.File(
-                        file.object(), tally.rows() - before, copy.toFile().length(), sha256));
-            });
-        } catch (DataRefusedException e) {
-            differs(Kind.UNREADABLE, file.object(), e.getMessage());
-            return false;
-        }
-        compare(file, "rows", tally.rows() - before, file.rows());
-        return true;
-    }
-
-    /** Returns the hash that it has. */
-    private String compareBytes(Manifest.File file, Path copy) {
-        try {
-            String sha256 = Sha256.of(Files.newInputStream(copy));
-            compare(file, "bytes", Files.size(copy), file.bytes());
-            compare(file, "SHA-256", sha256, file.sha256());
-            return sha256;
-        } catch (IOException e) {
-            throw OperationFailedException.cannot("read " + copy, e);
-        }
-    }
-
-    private void compare(Manifest.File file, String what, Object found, Object expected) {
-        if (!found.equals(expected)) {
-            differs(
-                    Kind.CHANGED,
-                    file.object(),
-                    file.object() + ": " + what + " " + found + ", in the manifest " + expected);
-        }
+        Optional<RowTally> tally = tally(window, requireNonNull(entries().get(window)), summed, found);
+   allReadable &= tally.isPresent();
+   tally.ifPresent(total::add);
+   return tally;
     }
 
     List<VerifyReport.File> filesOf(String window) {
@@ -232,7 +169,7 @@ final class FolderProof {
         return new VerifyReport.Output(
                 target.output().toString(),
                 windowsRead.size(),
-                windowsRead.values().stream().mapToInt(List::size).sum(),
+                (int) windowsRead.values().stream().flatMap(List::stream).distinct().count(),
                 total.rows(),
                 againstSource,
                 throughConsumer,

@@ -40,7 +40,7 @@ public final class Verify {
 
     private static VerifyReport verify(JobContext context, boolean throughConsumer, List<String> sums) {
         List<FolderProof> folders = ExportTarget.survey(context, new DefaultCamelContext(false)).stream()
-                .map(target -> new FolderProof(target, context.spool().folder()))
+                .map(target -> FolderProof.of(target, context.spool().folder()))
                 .toList();
         folders.forEach(folder -> folder.checkListing(context.job().name()));
         Predicate<Window> wanted = window -> true;

@@ -16,56 +16,18 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/**
- * Decides whether a run may write to a folder as it found it, and what must first leave.
- *
- * @param start the manifest that the run begins with, which is not yet stored
- * @param rebuilt the manifest whose windows are all retired and to be written again
- * @param redefined how the rows or values would now differ from those in the files, although the layout does not
- * @param hasOtherRows whether the query or filter is among those changes
- */
-public record FolderPlan(
-        Manifest start,
-        Optional<Manifest> rebuilt,
-        List<String> redefined,
-        boolean hasOtherRows,
-        List<String> warnings) {
-    public record Permissions(boolean adopt, boolean rebuild, boolean addColumns, Predicate<Window> isFrozen) {}
+/** Decides whether a run may write to a folder as it found it, and what must first leave. */
+final class FolderPlan {
+private FolderPlan() {}
 
-    /**
-     * What the run would publish.
-     *
-     * @param source empty for a job that exports files
-     */
-    public record Offer(String job, Layout layout, Optional<Provenance> source, List<String> sourceColumns) {
-        public List<String> redefinitionsOf(Manifest old) {
-            Provenance before = old.source();
-            return before == null
-                    ? List.of()
-                    : source.map(now -> now.changesFrom(before, sourceColumns)).orElse(List.of());
-        }
-
-        public boolean movesToAnotherSource(Manifest old) {
-            return old.job().equals(job) && otherOwnerOf(old).isPresent();
-        }
-
-        /** Whose the folder is, if not this job's on this source. */
-        private Optional<String> otherOwnerOf(Manifest old) {
-            return old.job().equals(job)
-                    ? Optional.ofNullable(old.source())
-                            .filter(before -> source.filter(now -> now.isOfAnotherSourceThan(before))
-                                    .isPresent())
-                            .map(before -> "holds the rows of " + before.source() + ", and this job reads "
-                                    + source.orElseThrow().source())
-                    : Optional.of("belongs to job " + old.job());
-        }
-    }
-
-    public static FolderPlan plan(PublishedFolder found, Offer offer, Permissions may) {
+    static PublishPlan plan(PublishedFolder found, PublishPlan.Offer offer, PublishPlan.Permissions may) {
         String job = offer.job();
         Layout layout = offer.layout();
         found.refuseNesting();
-        Optional<Manifest> published = found.manifest().filter(manifest -> !manifest.isEmpty());
+ if (found.manifest().map(Manifest::table).isPresent() && !found.objects().isEmpty()) {
+    throw new DataRefusedException(found.label() + " is an Iceberg table. Keep `format: iceberg`, or choose another folder.");
+ }
+        Optional<Manifest> published = found.manifest().filter(manifest -> !manifest.isEmpty() && manifest.table() == null);
         Optional<Manifest> own =
                 published.filter(manifest -> offer.otherOwnerOf(manifest).isEmpty());
         if (published.isPresent() && own.isEmpty() && !may.adopt()) {
@@ -95,9 +57,9 @@ public record FolderPlan(
                         : Coverage.NONE.with(old.coverage().course()))
                 .orElse(Coverage.NONE);
         if (own.isEmpty() || may.rebuild()) {
-            return new FolderPlan(
+            return new PublishPlan(
                     new Manifest(
-                            Manifest.VERSION,
+                            Manifest.FOLDER_VERSION,
                             job,
                             layout,
                             offer.source().orElse(null),
@@ -105,7 +67,7 @@ public record FolderPlan(
                             new TreeMap<>(),
                             again,
                             keys(found.objects()),
-                            predecessor.map(old -> frozenFiles(old, found, may)).orElseGet(ArrayList::new)),
+                            predecessor.map(old -> frozenFiles(old, found, may)).orElseGet(ArrayList::new), null),
                     own,
                     redefined,
                     false,
@@ -125,9 +87,9 @@ public record FolderPlan(
         }
         strays.addAll(old.retiring());
         again.addAll(old.pending());
-        return new FolderPlan(
+        return new PublishPlan(
                 new Manifest(
-                        Manifest.VERSION,
+                        Manifest.FOLDER_VERSION,
                         job,
                         layout,
                         offer.source().orElse(null),
@@ -135,12 +97,9 @@ public record FolderPlan(
                         new TreeMap<>(old.windows()),
                         again,
                         strays,
-                        new ArrayList<>(old.converting())),
-                Optional.empty(),
+                        new ArrayList<>(old.converting()), null), Optional.empty(),
                 redefined,
-                Optional.ofNullable(old.source())
-                        .flatMap(before -> offer.source().filter(now -> now.choosesOtherRowsThan(before)))
-                        .isPresent(),
+                offer.choosesOtherRowsThan(old),
                 warnings);
     }
 
@@ -155,7 +114,7 @@ public record FolderPlan(
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    private static List<Manifest.FrozenFiles> frozenFiles(Manifest old, PublishedFolder found, Permissions may) {
+    private static List<Manifest.FrozenFiles> frozenFiles(Manifest old, PublishedFolder found, PublishPlan.Permissions may) {
         var names = new ObjectNames(found.folder(), old.layout());
         var frozen = new TreeMap<String, List<String>>();
         for (StoredObject object : found.objects()) {

@@ -1,5 +1,6 @@
 package dev.tranche.publish;
 
+import dev.tranche.store.Store;
 import dev.tranche.row.Window;
 import dev.tranche.store.StoredObject;
 import java.util.ArrayList;
@@ -10,13 +11,13 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A folder's objects by window, as a run finds them, beside the manifest that the run begins with. */
-public final class FolderState {
+final class FolderState implements DestinationState {
     private final PublishedFolder found;
-    private final FolderPlan plan;
+    private final PublishPlan plan;
     private final Map<String, List<StoredObject>> objectsByWindow = new HashMap<>();
     private final List<StoredObject> leaving = new ArrayList<>();
 
-    public FolderState(PublishedFolder found, FolderPlan plan) {
+    FolderState(PublishedFolder found, PublishPlan plan) {
         this.found = found;
         this.plan = plan;
         ObjectNames names = names();
@@ -36,7 +37,16 @@ public final class FolderState {
                                 .thenComparing(StoredObject::key)));
     }
 
-    PublishedFolder found() {
+    @Override
+ public PublishPlan plan() { return plan; }
+
+ @Override
+ public boolean retiresAnything() { return !leaving.isEmpty(); }
+
+ @Override
+ public Publication open(Store.Lock lock, Publication.Run run) { return new FolderPublication(this, lock, run); }
+
+ PublishedFolder found() {
         return found;
     }
 
@@ -44,46 +54,33 @@ public final class FolderState {
         return new ObjectNames(found.folder(), manifest().layout());
     }
 
-    public Manifest manifest() {
-        return plan.start();
-    }
 
-    /** The manifest whose windows are all retired and to be written again. */
-    public Optional<Manifest> rebuilt() {
-        return plan.rebuilt();
-    }
 
-    /** How the rows or values would now differ from those in the files. */
-    public List<String> redefined() {
-        return plan.redefined();
-    }
 
-    public boolean hasOtherRows() {
-        return plan.hasOtherRows();
-    }
 
-    public Optional<Manifest.Entry> entry(Window window) {
-        return Optional.ofNullable(manifest().windows().get(window.name()));
-    }
+
+
+
+
+
 
     List<StoredObject> objectsOf(Window window) {
         return objectsByWindow.getOrDefault(window.name(), List.of());
     }
 
-    public boolean hasObjects(Window window) {
+    @Override
+public boolean hasRowsOf(Window window) {
         return !objectsOf(window).isEmpty();
     }
 
     /** The objects of an earlier layout or owner. */
-    public List<StoredObject> leaving() {
+    List<StoredObject> leaving() {
         return leaving;
     }
 
-    public boolean isPending(Window window) {
-        return manifest().pending().contains(window.name());
-    }
 
-    /** Whether the store lists just what the manifest has. */
+
+    @Override
     public boolean isIntact(Window window) {
         return entry(window)
                 .map(entry ->
@@ -91,10 +88,5 @@ public final class FolderState {
                 .equals(Optional.of(objectsOf(window)));
     }
 
-    /** What the source's fingerprint was when the window was published, unless anything casts doubt on its files. */
-    public Optional<String> fingerprintIfIntact(Window window) {
-        return entry(window)
-                .filter(entry -> isIntact(window) && !isPending(window))
-                .map(Manifest.Entry::fingerprint);
-    }
+
 }

@@ -1,5 +1,8 @@
 package dev.tranche.publish;
 
+import java.util.Map;
+import java.util.Collections;
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -39,6 +42,7 @@ import org.jspecify.annotations.Nullable;
  * @param pending windows whose objects may not be what {@code windows} says; the next run does them again
  * @param retiring objects of an earlier layout or owner, which leave the folder as their windows are replaced
  * @param converting the frozen windows that a rebuild has yet to write from their retired files
+ * @param table null for a folder of files
  */
 public record Manifest(
         int version,
@@ -49,15 +53,40 @@ public record Manifest(
         NavigableMap<String, Entry> windows,
         NavigableSet<String> pending,
         NavigableSet<String> retiring,
-        List<FrozenFiles> converting) {
-    public static final int VERSION = 2;
+        List<FrozenFiles> converting, @Nullable Table table) {
+ /** Version 3 adds only what a table needs, so a folder's stays one that earlier releases read. */
+ public static final int FOLDER_VERSION = 2;
+
+ public static final int VERSION = 3;
+
+ /**
+  * The state of an Iceberg table that the manifest is true of.
+  *
+  * @param commit the table's property {@code tranche.commit}
+  * @param sequence the sequence number of its snapshot then; zero if it had none
+  */
+ public record Table(String commit, long sequence, Map<String, Integer> fieldIds) {
+    public Table {
+        requireNonNull(commit);
+        fieldIds = Collections.unmodifiableMap(new TreeMap<>(Map.copyOf(fieldIds)));
+    }
+ }
 
     /** By window, the keys of the files that hold its rows in an earlier layout. */
     public record FrozenFiles(Layout layout, NavigableMap<String, List<String>> objects) {}
 
-    /** {@code fingerprint} is there where the source can tell, without being read, that the window is unchanged. */
-    public record Entry(
-            long rows, List<File> files, @Nullable String fingerprint) {
+    /**
+ * One window.
+ *
+ * @param files none in a table, whose own metadata lists them
+ * @param fingerprint is there where the source can tell, without being read, that the window is unchanged
+ * @param sha256 in a table: a hash of the window's rows as they were written, wherever they lie now
+ */
+ public record Entry(long rows, List<File> files, @Nullable String fingerprint, @Nullable String sha256) {
+ public Entry(long rows, List<File> files, @Nullable String fingerprint) {
+    this(rows, files, fingerprint, null);
+ }
+
         /** Whether it lists copies, which stand in for the window's parts while those are replaced. */
         boolean listsStandIns() {
             return files.stream().anyMatch(file -> file.object().startsWith(StoreKeys.OWN_FOLDER + "/"));
@@ -75,15 +104,19 @@ public record Manifest(
         return "_tranche/" + folder + "/manifest.json";
     }
 
-    static Optional<Manifest> read(Store store, String folder) {
-        Optional<InputStream> content = store.open(keyFor(folder));
+    public static Optional<Manifest> read(Store store, String folder) {
+   return readAt(store, keyFor(folder));
+ }
+
+ public static Optional<Manifest> readAt(Store store, String key) {
+ Optional<InputStream> content = store.open(key);
         if (content.isEmpty()) {
             return Optional.empty();
         }
         try (InputStream in = content.get()) {
-            return Optional.of(parse(in.readAllBytes(), keyFor(folder)));
+            return Optional.of(parse(in.readAllBytes(), key));
         } catch (IOException e) {
-            throw OperationFailedException.cannot("read " + keyFor(folder), e);
+            throw OperationFailedException.cannot("read " + key, e);
         }
     }
 
@@ -141,17 +174,18 @@ public record Manifest(
                 .forEach(Objects::requireNonNull);
     }
 
-    void write(Store store, String folder) {
-        try {
-            store.put(
-                    keyFor(folder), Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsBytes(this));
+    public void write(Store store, String folder) {
+ writeAt(store, keyFor(folder));
+}
+
+ public void writeAt(Store store, String key) { try { store.put(key, Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsBytes(this));
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     /** One whose collections can be changed without changing this one's. */
-    Manifest copy() {
+    public Manifest copy() {
         return new Manifest(
                 version,
                 job,
@@ -163,15 +197,24 @@ public record Manifest(
                 new TreeSet<>(retiring),
                 converting.stream()
                         .map(files -> new FrozenFiles(files.layout(), new TreeMap<>(files.objects())))
-                        .collect(Collectors.toCollection(ArrayList::new)));
+                        .collect(Collectors.toCollection(ArrayList::new)), table);
     }
 
     /** It shares this one's collections. */
-    Manifest with(Coverage other) {
-        return new Manifest(version, job, layout, source, other, windows, pending, retiring, converting);
-    }
+    public Manifest with(Coverage other) { return new Manifest(version, job, layout, source, other, windows, pending, retiring, converting, table); }
 
-    boolean isEmpty() {
+ /** It shares this one's collections. */
+ public Manifest with(Table other) { return new Manifest(version, job, layout, source, coverage, windows, pending, retiring, converting, other); }
+
+ /** The keys of every object that it needs. */
+ public Set<String> objects() {
+   return Stream.concat(
+      windows.values().stream().flatMap(entry -> entry.files().stream()).map(File::object),
+      converting.stream().flatMap(files -> files.objects().values().stream()).flatMap(List::stream))
+   .collect(Collectors.toSet());
+ }
+
+    public boolean isEmpty() {
         return windows.isEmpty() && pending.isEmpty() && retiring.isEmpty();
     }
 }

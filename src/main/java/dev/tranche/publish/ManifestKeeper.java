@@ -77,16 +77,7 @@ final class ManifestKeeper {
     }
 
     /** The keys of every object that it needs. */
-    synchronized Set<String> objects() {
-        return Stream.concat(
-                        manifest.windows().values().stream()
-                                .flatMap(entry -> entry.files().stream())
-                                .map(Manifest.File::object),
-                        manifest.converting().stream()
-                                .flatMap(files -> files.objects().values().stream())
-                                .flatMap(List::stream))
-                .collect(Collectors.toSet());
-    }
+    synchronized Set<String> objects() { return manifest.objects(); }
 
     /** An entry with no files removes the window. */
     synchronized void record(Window done, Manifest.Entry entry, boolean isFromTheSource) {

@@ -1,178 +1,46 @@
 package dev.tranche.publish;
 
-import dev.tranche.plan.Coverage;
-import dev.tranche.row.Window;
-import dev.tranche.store.Store;
-import dev.tranche.store.StoredObject;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-
-/** One run's changes to one folder. Nothing there is touched until a window is ready to go in. */
-public final class Publication {
-    private final PublishedFolder found;
-    private final FolderState state;
-    private final Store.Lock lock;
-    private final ManifestKeeper manifest;
-    private final RetiredFiles retired;
-    private final Consumer<String> warn;
-    private final Map<String, List<String>> leavingByWindow;
-    private final Set<String> gone = ConcurrentHashMap.newKeySet();
-    private List<Publication> ofTheRun = List.of(this);
-    private boolean announced;
-    private boolean prepared;
-    private boolean hasStaging;
-    private volatile boolean hasStandIns;
-
+import java.util.function.Supplier;
+import dev.tranche.row.Window;
+import dev.tranche.row.Batch;
+import java.util.function.Consumer;
+import java.util.List;
+import java.time.Instant;
+import dev.tranche.plan.Coverage;
+/** One run's changes to one destination. Windows come from several threads. */
+public interface Publication {
     /**
-     * {@code windows} are the run's for this folder, in order. After a change of layout or definition they are all owed,
-     * whichever run gets to finish them.
+     * What a destination is told of the run.
+     *
+     * @param windows those that it has for this destination, in order
      */
-    public Publication(
-            FolderState state,
-            Store.Lock lock,
-            List<Window> windows,
-            long run,
-            Coverage.Stamp stamp,
-            Consumer<String> warn) {
-        this.state = state;
-        this.lock = lock;
-        this.warn = warn;
-        found = state.found();
-        manifest = new ManifestKeeper(found.store(), found.folder(), lock, state.manifest(), stamp);
-        retired = new RetiredFiles(found.store(), found.folder(), run);
-        manifest.expect(
-                windows.stream().map(Window::name).toList(),
-                state.rebuilt().isPresent() || !state.redefined().isEmpty());
-        leavingByWindow =
-                state.leaving().stream().map(StoredObject::key).collect(Collectors.groupingBy(ObjectNames::stemOf));
-        hasStandIns = state.manifest().windows().values().stream().anyMatch(Manifest.Entry::listsStandIns);
+    record Run(long id, List<Window> windows, Coverage.Stamp stamp, Supplier<Instant> clock, Consumer<String> warn) {}
+
+    /** Hands over the rows of an object that has this layout. */
+    @FunctionalInterface
+    interface ObjectReader {
+        void read(Layout layout, String key, Consumer<Batch> rows);
     }
 
     /** The window is published as it should be, and the run will not touch it. */
-    public void leave(Window window) {
-        manifest.record(window, state.entry(window).orElseThrow(), false);
-    }
+    void leave(Window window);
 
-    /** No folder then loses a file until every manifest knows of the rebuild, so that any later run can finish it. */
-    public static void retireTogether(List<Publication> publications) {
-        publications.forEach(publication -> publication.ofTheRun = publications);
-    }
-
-    /** Keeps a copy of all that the run is to remove. It may be called again after a failure. */
-    public void prepare() {
-        lock.confirm();
-        ofTheRun.forEach(Publication::announceRetiring);
-        clearUnfinished();
-    }
-
-    private synchronized void announceRetiring() {
-        if (!announced && !state.manifest().retiring().isEmpty()) {
-            // Copied first, so that the manifest never points to a copy that is not there.
-            state.leaving().forEach(retired::keep);
-            manifest.startRetiring(retired::keyOfCopy);
-            announced = true;
-        }
-    }
-
-    private synchronized void clearUnfinished() {
-        if (!prepared && !hasStaging) {
-            found.store().clearUnfinished(found.folder());
-        }
-        prepared = true;
-    }
+    /** Before anything is changed. It may be called again after a failure. */
+    void prepare();
 
     /** From here on it is for the staging to clear unfinished uploads, since workers' may be under way. */
-    public synchronized Staging staging(String run) {
-        hasStaging = true;
-        return new Staging(found.store(), found.folder(), run);
-    }
+    Staging staging(String run);
 
-    /** Where a frozen window's rows are during a rebuild. */
-    public List<String> retiredObjectsOf(Window window) {
-        prepare();
-        return manifest.frozenFilesOf(window.name());
-    }
+    /** During a rebuild: the rows that a frozen window has had, in the layout that they had. */
+    void readFrozen(Window window, Layout old, ObjectReader objects, Consumer<Batch> rows);
 
     /** With no files, the window is emptied. */
-    public Replacement replace(Window window, List<? extends ReadyFile> files, boolean inParts, Replacement.When when) {
-        return new Replacement(this, window, files, inParts, when);
-    }
+    Replacement replace(Window window, List<? extends ReadyFile> files, boolean inParts, Replacement.When when);
 
-    FolderState state() {
-        return state;
-    }
+    /** Once every window has been confirmed. */
+    void complete(UnaryOperator<Coverage> cover);
 
-    ManifestKeeper manifest() {
-        return manifest;
-    }
-
-    RetiredFiles retired() {
-        return retired;
-    }
-
-    void warn(String warning) {
-        warn.accept(found.label() + ": " + warning);
-    }
-
-    /** Parts cannot be replaced in one step, so meanwhile the manifest lists copies of the old ones. */
-    void standInFor(Window window, Manifest.Entry old) {
-        hasStandIns = true;
-        manifest.standIn(
-                window.name(),
-                new Manifest.Entry(
-                        old.rows(),
-                        old.files().stream().map(retired::standInFor).toList(),
-                        null));
-    }
-
-    /** Removes a window's other objects, now that these are in place. */
-    void keepOnly(Window window, Set<String> current) {
-        gone.addAll(current);
-        Stream.concat(
-                        state.objectsOf(window).stream().map(StoredObject::key),
-                        leavingByWindow.getOrDefault(window.name(), List.of()).stream())
-                .forEach(this::remove);
-    }
-
-    private void remove(String key) {
-        if (!gone.contains(key)) {
-            found.store().delete(key);
-            gone.add(key);
-        }
-    }
-
-    /** Once every window is in place. Only now do the old objects leave that none has replaced, so none was ever absent. */
-    public void complete(UnaryOperator<Coverage> cover) {
-        prepare();
-        state.leaving().forEach(object -> remove(object.key()));
-        manifest.finishRetiring();
-        manifest.cover(cover);
-        if (!state.leaving().isEmpty()) {
-            warn(state.leaving().size() + " objects were retired to " + retired.destination() + ".");
-        }
-    }
-
-    /** However the run ends. It stores the manifest if that lags behind. */
-    public void finish() {
-        manifest.finish();
-        if (hasStandIns) {
-            Set<String> needed = manifest.objects();
-            found.store().list(retired.standInFolder()).stream()
-                    .map(StoredObject::key)
-                    .filter(key -> !needed.contains(key))
-                    .forEach(found.store()::delete);
-        }
-        long left = state.leaving().stream()
-                .filter(object -> !gone.contains(object.key()))
-                .count();
-        if (announced && left > 0) {
-            warn(left + " objects of the earlier layout or owner lie beside the new ones until a run succeeds.");
-        }
-    }
+    /** However the run ends. */
+    void finish();
 }

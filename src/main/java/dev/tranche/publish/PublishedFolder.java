@@ -17,26 +17,22 @@ import java.util.stream.Stream;
  * @param label the store's name and the folder, for messages
  */
 public record PublishedFolder(
-        Store store, String folder, String label, Optional<Manifest> manifest, List<StoredObject> objects) {
+        Store store, String folder, String label, Optional<Manifest> manifest, List<StoredObject> objects) implements Destination {
     public static PublishedFolder read(Store store, Output output) {
         List<StoredObject> objects = store.list(output.folder());
         return new PublishedFolder(
                 store, output.folder(), output.toString(), Manifest.read(store, output.folder()), objects);
     }
 
-    /** For a run that has planned by this folder, and now means to write it. */
-    public Store.Lock lock(Supplier<String> owner) {
-        Store.Lock lock = store.tryLock(folder, owner).orElseThrow(() -> JobRunningException.writing(label));
-        try {
-            if (!Manifest.read(store, folder).equals(manifest)) {
-                throw JobRunningException.writing(label);
-            }
-            return lock;
-        } catch (RuntimeException e) {
-            lock.close();
-            throw e;
-        }
-    }
+    @Override
+ public DestinationState plan(PublishPlan.Offer offer, PublishPlan.Permissions may) {
+    return new FolderState(this, FolderPlan.plan(this, offer, may));
+ }
+
+ @Override
+ public Store.Lock lock(Supplier<String> owner) {
+    return Destination.lock(this, manifest, owner);
+ }
 
     /** The objects that the manifest does not account for. */
     public List<StoredObject> strays() {
@@ -55,15 +51,10 @@ public record PublishedFolder(
                         .isPresent();
     }
 
-    /** How a layout differs from that of the files here. */
-    public List<String> changesTo(Layout layout) {
-        return manifest.filter(known -> !known.isEmpty())
-                .map(known -> layout.changesFrom(known.layout()))
-                .orElse(List.of());
-    }
+
 
     /** Wildcards reach into subfolders, so the readers of the outer folder would get the inner one's files too. */
-    void refuseNesting() {
+    public void refuseNesting() {
         Stream<String> outer = manifest.isEmpty() ? parents(folder) : Stream.empty();
         Stream<String> inner = strays().stream()
                 .flatMap(stray -> parents(stray.key()))

@@ -1,5 +1,7 @@
 package dev.tranche.publish;
 
+import java.nio.file.Path;
+import java.io.IOException;
 import dev.tranche.store.Store;
 import dev.tranche.store.StoredObject;
 
@@ -11,6 +13,12 @@ public interface ReadyFile {
 
     String sha256();
 
-    /** As {@link Store#moveIn}. */
+    /** Its last bytes. */
+ byte[] tail(int length);
+
+/** Puts its content into a local file. It may be gone from where it was. */
+ void moveTo(Path file) throws IOException;
+
+/** As {@link Store#moveIn}. */
     StoredObject moveTo(Store store, String key);
 }

@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps copies of the objects that one run replaces or removes. */
-final class RetiredFiles {
+public final class RetiredFiles {
     private final Store store;
     private final String folder;
     private final long run;
@@ -38,8 +38,12 @@ final class RetiredFiles {
 
     /** Where copies lie while the parts of a window are replaced. */
     String standInFolder() {
-        return StoreKeys.OWN_FOLDER + "/" + folder + "/replaced";
-    }
+        return standInsOf(folder); }
+
+ public static String standInsOf(String folder) { return StoreKeys.OWN_FOLDER + "/" + folder + "/replaced"; }
+
+ /** Where the copies of all runs lie. */
+ public static String of(String folder) { return StoreKeys.OWN_FOLDER + "/" + folder + "/retired"; }
 
     Manifest.File standInFor(Manifest.File part) {
         StoredObject copy =
@@ -54,7 +58,7 @@ final class RetiredFiles {
 
     /** A new ledger counts its runs from 1 again, and must not overwrite what an earlier one kept. */
     synchronized String destination() {
-        String first = "_tranche/" + folder + "/retired/" + run;
+        String first = of(folder) + "/" + run;
         for (int n = 1; destination == null; n++) {
             String candidate = n == 1 ? first : first + "-" + n;
             destination = store.list(candidate).isEmpty() ? candidate : null;

@@ -1,5 +1,8 @@
 package dev.tranche.publish;
 
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.io.OutputStream;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.store.Store;
 import dev.tranche.store.StoreKeys;
@@ -18,7 +21,15 @@ public record Staging(Store store, String folder, String run) {
     /** It names no place, so a message cannot have anything published or deleted that lies outside the staging. */
     public record File(String name, String etag, long rows, long bytes, String sha256) {}
 
-    private record Ready(StoredObject object, long rows, long bytes, String sha256) implements ReadyFile {
+    private record Ready(Staging staging, File file, StoredObject object, long rows, long bytes, String sha256) implements ReadyFile {
+ @Override
+ public byte[] tail(int length) { return staging.store().tail(object, length); }
+
+ @Override
+ public void moveTo(Path local) throws IOException {
+    try (InputStream content = staging.read(file); OutputStream out = Files.newOutputStream(local)) { content.transferTo(out); }
+ }
+
         @Override
         public StoredObject moveTo(Store store, String key) {
             return store.promote(object, key);
@@ -62,8 +73,7 @@ public record Staging(Store store, String folder, String run) {
     }
 
     public ReadyFile ready(File file) {
-        return new Ready(
-                new StoredObject(key(file.name()), file.bytes(), file.etag()),
+        return new Ready(this, file, new StoredObject(key(file.name()), file.bytes(), file.etag()),
                 file.rows(),
                 file.bytes(),
                 file.sha256());

@@ -85,7 +85,11 @@ record StoredColumn(ColumnType type, SchemaElement element, int width) {
         return LogicalType.TIMESTAMP(new TimestampType(utc, TimeUnit.MICROS(new MicroSeconds())));
     }
 
-    boolean isBoolean() {
+    StoredColumn withFieldId(int id) {
+    return new StoredColumn(type, element.deepCopy().setField_id(id), width);
+ }
+
+ boolean isBoolean() {
         return element.type == Type.BOOLEAN;
     }
 }
