@@ -14,3 +14,4 @@ export:
     format: csv
     consumer: {connection: ods, table: ods.debt_daily}
   - {store: lake, folder: ARCHIVE/DEBT_DAILY, format: parquet}
+  - {store: lake, folder: ICEBERG/DEBT_DAILY, format: iceberg}

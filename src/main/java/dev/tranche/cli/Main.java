@@ -51,7 +51,9 @@ public final class Main {
         COMMANDS.put("params", ParamsCommand::new);
         COMMANDS.put("errors", ErrorsCommand::new);
         COMMANDS.put("replay", ReplayCommand::new);
-        COMMANDS.put("serve", ServeCommand::new);
+        COMMANDS.put("erase", EraseCommand::new);
+COMMANDS.put("prune", PruneCommand::new);
+COMMANDS.put("serve", ServeCommand::new);
         COMMANDS.put("link", LinkCommand::new);
         COMMANDS.put("worker", WorkerCommand::new);
         COMMANDS.put("schema", SchemaCommand::new);

@@ -66,8 +66,7 @@ record RunBrief(Parameters.Evaluated parameters, List<OfOutput> consumers, Strin
                 output,
                 new PublishedFolder(store, output.folder(), output.toString(), Optional.empty(), List.of()),
                 Optional.ofNullable(consumer.wanted()),
-                consumer.needsHexPrefix(),
-                List.of());
+                consumer.needsHexPrefix(), List.of(), consumer.fieldIds());
     }
 
     byte[] toJson() {

@@ -1,5 +1,6 @@
 package dev.tranche.export;
 
+import java.util.Map;
 import dev.tranche.run.Spool;
 import dev.tranche.publish.Destination;
 import dev.tranche.iceberg.IcebergTable;
@@ -32,11 +33,16 @@ import org.apache.camel.CamelContext;
  *
  * @param needsHexPrefix whether the consumer has binary columns that it would misread without {@code \x}
  * @param misreadings where the way that the consumer reads its files disagrees with the output
+ * @param fieldIds those of an Iceberg table, for a worker, which is told them and never looks at the table
  */
 public record ExportTarget(
         Output output, Destination folder, Optional<Wanted> consumer,
         boolean needsHexPrefix,
-        List<String> misreadings) {
+        List<String> misreadings, Map<String, Integer> fieldIds) {
+ public ExportTarget(Output output, Destination folder, Optional<Wanted> consumer, boolean needsHexPrefix, List<String> misreadings) {
+   this(output, folder, consumer, needsHexPrefix, misreadings, Map.of());
+ }
+
     /** An ordered column list, and whose it is. */
     public record Wanted(String label, List<Target> columns) {}
 
@@ -97,6 +103,6 @@ public record ExportTarget(
         List<Mapping> mappings = wanted.map(list -> contract.fit(list.columns(), list.label()))
                 .orElseGet(() -> contract.inSourceOrder(output.toString()));
         return new ExportOutput(
-                this, Formats.of(output.format(), needsHexPrefix), mappings, contract.leftOut(mappings));
+                this, Formats.of(output.format(), needsHexPrefix), mappings, contract.leftOut(mappings)).withFieldIds(fieldIds);
     }
 }

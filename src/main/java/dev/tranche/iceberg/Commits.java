@@ -133,7 +133,12 @@ last = name;
         }
     }
 
-    private Manifest stage(StagedTable staged, String name, BiFunction<StagedTable, String, Manifest> change) {
+    /** To a table that is there. */
+ Manifest commit(BiFunction<StagedTable, String, Manifest> change) {
+    return commit(change, () -> { throw new RunStoppedException(table.fullName() + " has been dropped."); });
+ }
+
+ private Manifest stage(StagedTable staged, String name, BiFunction<StagedTable, String, Manifest> change) {
         if (!lastOf(staged.current()).equals(last)) {
             throw new RunStoppedException(table.label() + " has been given a commit by another run meanwhile. Run the job again.");
         }

@@ -25,6 +25,7 @@ import org.apache.iceberg.types.Comparators;
 import java.util.function.IntFunction;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.KeyValue;
+import org.apache.parquet.format.EncryptionAlgorithm;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Statistics;
@@ -139,6 +140,12 @@ public void addKeyValueMetaData(KeyValue note) {}
 
 @Override
 public void setCreatedBy(String writer) {}
+
+@Override
+public void setFooterSigningKeyMetadata(byte[] key) {}
+
+@Override
+public void setEncryptionAlgorithm(EncryptionAlgorithm algorithm) {}
 
 Footer footer() {
             Stream.of(nans, lower, upper).forEach(known -> known.keySet().removeAll(unbounded));

@@ -27,7 +27,7 @@ public final class Spool {
         return spool;
     }
 
-    static Spool temporary(CleanUps cleanUps) {
+    public static Spool temporary(CleanUps cleanUps) {
         try {
             var spool = new Spool(Files.createTempDirectory("tranche"));
             cleanUps.add(() -> {

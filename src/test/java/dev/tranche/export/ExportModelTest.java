@@ -1,5 +1,6 @@
 package dev.tranche.export;
 
+import dev.tranche.testing.Lakehouse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.row.WindowUnit;
@@ -72,7 +73,7 @@ class ExportModelTest extends AnyDatabaseTest {
                 "window: {column: d, " + shape.window + "}",
                 UNLIMITED,
                 "parallel: 2",
-                "export: [{store: lake, folder: out, format: csv}, {store: lake, folder: pq, format: parquet}]");
+                "export: [{store: lake, folder: out, format: csv}, {store: lake, folder: pq, format: parquet}, {store: lake, folder: ice, format: iceberg}]");
         try (var opened = new BusySource(vendor, db, indexed);
                 TestDatabase duck = TestDatabase.duckDb()) {
             source = opened;
@@ -101,6 +102,7 @@ class ExportModelTest extends AnyDatabaseTest {
             verify(duck);
         }
         now = now.plusMinutes(6);
+ if (now.getDayOfMonth() % 4 == 0) { Lakehouse.compact(project.path("lake/ice")); }
         if (killed) {
             setClock().runAndKill(() -> !project.manifest("out").get("pending").isEmpty());
         }
@@ -158,7 +160,7 @@ class ExportModelTest extends AnyDatabaseTest {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    /** Each row as its window, id and version. Both outputs have the same, and none twice. */
+    /** Each row as its window, id and version. All outputs have the same, and none twice. */
     private Set<String> lake(TestDatabase duck) {
         List<String> csv = project.files("lake/out").stream()
                 .flatMap(file -> project.read("lake/out/" + file)
@@ -175,7 +177,9 @@ class ExportModelTest extends AnyDatabaseTest {
                         .sorted()
                         .toList())
                 .isEqualTo(csv);
-        assertThat(Set.copyOf(csv)).hasSameSizeAs(csv);
+        assertThat(Lakehouse.query(Lakehouse.inFolder(project.path("lake/ice")), "SELECT id, ver FROM t"))
+   .containsExactlyInAnyOrderElementsOf(csv.stream().map(row -> row.substring(row.indexOf('|') + 1)).toList());
+ assertThat(Set.copyOf(csv)).hasSameSizeAs(csv);
         return new TreeSet<>(csv);
     }
 

@@ -1,5 +1,6 @@
 package dev.tranche.store;
 
+import java.time.Instant;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -114,4 +115,22 @@ abstract class StoreContract {
             return content.readAllBytes();
         }
     }
+
+
+    @Test
+    void onlyTheFirstTakesAName() throws IOException {
+        assertThat(store.putIfAbsent("table/v1", "first".getBytes(UTF_8))).isTrue();
+        assertThat(store.putIfAbsent("table/v1", "second".getBytes(UTF_8))).isFalse();
+        assertThat(text("table/v1")).isEqualTo("first");
+        assertThat(keys("")).containsExactly("table/v1");
+    }
+
+    @Test
+    void givesTheEndOfAnObjectAndListsByAge() {
+        put("sales/all.csv", "0123456789");
+        assertThat(store.tail(store.list("sales").get(0), 3)).asString(UTF_8).isEqualTo("789");
+        assertThat(store.listWrittenBefore("sales", Instant.now().minusSeconds(600))).isEmpty();
+        assertThat(store.listWrittenBefore("sales", Instant.now().plusSeconds(600))).isEqualTo(store.list("sales"));
+    }
+
 }
