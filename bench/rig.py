@@ -171,6 +171,8 @@ def check(folder, table):
     """The files' row count and the exact sum of one column must be the source's."""
     rows, total = 0, decimal.Decimal(0)
     for file in folder.rglob("[!._]*.*"):
+        if file.parent.name == "metadata":
+            continue
         if file.suffix == ".parquet":
             values = pyarrow.parquet.read_table(file, columns=[table.total])[0]
         else:

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -214,7 +215,8 @@ public record Manifest(
    .collect(Collectors.toSet());
  }
 
-    public boolean isEmpty() {
+    @JsonIgnore
+ public boolean isEmpty() {
         return windows.isEmpty() && pending.isEmpty() && retiring.isEmpty();
     }
 }

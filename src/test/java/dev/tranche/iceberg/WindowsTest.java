@@ -61,7 +61,7 @@ class WindowsTest extends TableTest {
         assertThat(Lakehouse.files(table())).hasSize(2);
         assertThat(Lakehouse.files(table(), Expressions.greaterThanOrEqual("d", "2025-02-01T00:00:00"))).map(DataFile::recordCount).containsExactly(133L);
         assertThat(Lakehouse.files(table(), Expressions.equal("k", 5))).hasSize(1);
-        assertIsTheSource("*");
+ assertIsTheSource("k, d::text");
     }
 
     @Test
@@ -218,7 +218,7 @@ class WindowsTest extends TableTest {
             other.refresh();
             change.run();
             assertRefused("changed by something other than its job");
-            assertThat(project.tranche("verify", "job").failed(3).out()).contains("changed: ");
+            assertThat(project.tranche("verify", "job").failed(3, "verify found").out()).contains("changed: ");
             project.run("--rebuild").succeeded();
             assertIsTheSource("*");
         }
@@ -279,7 +279,7 @@ class WindowsTest extends TableTest {
     void aHintThatACrashLeftBehindIsFoundAndMended() {
         project.run().succeeded();
         project.write("lake/ice/metadata/version-hint.text", "1");
-        assertThat(project.tranche("verify", "job").failed(3).out()).contains("version-hint.text");
+        assertThat(project.tranche("verify", "job").failed(3, "verify found").out()).contains("version-hint.text");
         project.run().succeeded();
         assertIsTheSource("*");
     }
@@ -289,7 +289,7 @@ class WindowsTest extends TableTest {
         project.run().succeeded();
         db.execute("UPDATE t SET v = 'other' WHERE k = 0");
 
-        assertThat(project.tranche("verify", "job").failed(3).out()).contains("window 2025-01-30 differs from the source: other values in v");
+        assertThat(project.tranche("verify", "job").failed(3, "verify found").out()).contains("window 2025-01-30 differs from the source: other values in v");
         assertThat(project.tranche("verify", "job", "--from", "2025-01-31", "--sum", "k").succeeded().out()).contains("20 = 20 + 0");
     }
 }

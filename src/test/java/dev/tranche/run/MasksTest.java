@@ -108,7 +108,7 @@ class MasksTest extends PostgresProjectTest {
 
         String select = "SELECT email FROM %s WHERE k = 1";
         assertThat(format.equals("parquet") ? parquet(select.formatted("pq")) : Lakehouse.query(Lakehouse.inFolder(project.path("lake/pq")), select.formatted("t"))).containsExactly(HASH);
-        project.variables().put("MASK_KEY", "another");
+        project.variables().put("MASK_KEY", "second-secret");
         project.run().failed(3, "mask");
         project.run("--rebuild").failed(3, "another mask or key");
     }

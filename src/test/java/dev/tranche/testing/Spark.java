@@ -11,7 +11,20 @@ import java.util.concurrent.TimeUnit;
 
 /** A real Spark in a process of its own, from the folder of jars that {@code TRANCHE_TEST_SPARK_JARS} names. */
 public final class Spark {
-    private final Path jars = Installed.at("TRANCHE_TEST_SPARK_JARS", "Spark");
+    private final Path jars;
+
+ public Spark() {
+    this("TRANCHE_TEST_SPARK_JARS");
+ }
+
+ private Spark(String variable) {
+    jars = Installed.at(variable, "Spark");
+ }
+
+ /** Iceberg's runtime needs an older Spark than the newest. */
+ public static Spark withIceberg() {
+    return new Spark("TRANCHE_TEST_SPARK_ICEBERG_JARS");
+ }
 
     /** Each start takes many seconds, so give it all statements at once. It works in the folder. */
     public void run(Path folder, List<String> statements) throws IOException {
@@ -22,7 +35,7 @@ public final class Spark {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx1g",
                 "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
+                "-XX:+UseSerialGC", "-Daws.disableEc2Metadata=true", "-Daws.requestChecksumCalculation=when_required",
                 "-cp",
                 jars + "/*"));
         for (String opened :

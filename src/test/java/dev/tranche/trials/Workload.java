@@ -15,7 +15,8 @@ abstract class Workload {
     enum Kind {
         EXPORT(site -> new Exporting(site, false)),
         REBUILD(site -> new Exporting(site, true)),
-        FILE_LOAD(Loading.FromFile::new),
+        ICEBERG(Committing::new),
+FILE_LOAD(Loading.FromFile::new),
         TABLE_LOAD(Loading.FromTable::new),
         TABLE_APPEND(Loading.Appending::new),
         REPLAY(Loading.Replaying::new),
@@ -29,7 +30,7 @@ abstract class Workload {
         }
 
         boolean exports() {
-            return this == EXPORT || this == REBUILD;
+            return this == EXPORT || this == REBUILD || this == ICEBERG;
         }
     }
 
@@ -52,7 +53,10 @@ abstract class Workload {
     /** After a run that said it failed. */
     void assertFailureIsTrue(TestProject.Result result) {}
 
-    String[] command() {
+    /** After the last round. */
+void assertNoOrphans() {}
+
+String[] command() {
         return new String[] {"run", "job", "--json"};
     }
 
