@@ -1,20 +1,21 @@
 package dev.tranche.cli;
 
+import dev.tranche.config.Job;
+import dev.tranche.engine.Engine;
+import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.DataRefusedException;
-import java.util.Map;
-import picocli.CommandLine;
-import picocli.CommandLine.Command;
+import dev.tranche.problem.TrancheException;
+import dev.tranche.run.Workspace;
 import dev.tranche.upkeep.Erase;
 import java.util.ArrayList;
-import java.util.TreeMap;
-import dev.tranche.run.Workspace;
-import dev.tranche.engine.Engine;
 import java.util.List;
-import picocli.CommandLine.Option;
-import dev.tranche.problem.ConfigException;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.camel.impl.DefaultCamelContext;
-import dev.tranche.config.Job;
-import dev.tranche.problem.TrancheException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
 @Command(
         description = {
             "Remove the matching rows from all that Tranche keeps for some jobs: files, retired files, Iceberg snapshots and error rows.",
@@ -25,7 +26,10 @@ final class EraseCommand extends TrancheCommand {
     @CommandLine.Parameters(paramLabel = "JOB", arity = "1..*", description = "Job names or patterns.")
     List<String> patterns = List.of();
 
-    @Option(names = "--where", paramLabel = "COLUMN=VALUE", required = true,
+    @Option(
+            names = "--where",
+            paramLabel = "COLUMN=VALUE",
+            required = true,
             description = "May be repeated. A row must match every column that is named, each by one of its values.")
     List<String> where = new ArrayList<>();
 
@@ -44,7 +48,8 @@ final class EraseCommand extends TrancheCommand {
                 try {
                     Job job = workspace.job(name);
                     if (!job.isCommand()) {
-                        Erase.Report report = new Erase(workspace, job, conditions, yes).run(engine == null ? new DefaultCamelContext(false) : engine.camel());
+                        Erase.Report report = new Erase(workspace, job, conditions, yes)
+                                .run(engine == null ? new DefaultCamelContext(false) : engine.camel());
                         results.add(report);
                         show(report);
                         outcome = report.exit();
@@ -72,23 +77,37 @@ final class EraseCommand extends TrancheCommand {
             if (sides.length < 2 || sides[0].isBlank() || sides[1].isBlank()) {
                 throw new ConfigException("--where takes a column and a value, as in --where email=ada@example.org.");
             }
-            conditions.computeIfAbsent(sides[0].strip(), unused -> new ArrayList<>()).add(sides[1].stripTrailing());
+            conditions
+                    .computeIfAbsent(sides[0].strip(), unused -> new ArrayList<>())
+                    .add(sides[1].stripTrailing());
         }
         return conditions;
     }
 
     private void show(Erase.Report report) {
         if (!json) {
-            console().say("Job " + report.job() + ": " + report.rows() + " rows " + (!yes ? "would be erased." : report.exit() == 0 ? "erased." : "found."));
+            console()
+                    .say("Job " + report.job() + ": " + report.rows() + " rows "
+                            + (!yes ? "would be erased." : report.exit() == 0 ? "erased." : "found."));
             if (!report.places().isEmpty()) {
-                console().table(List.of("PLACE", "KIND", "ROWS", "FILES"),
-                        report.places().stream().<List<?>>map(place -> List.of(place.output(), place.kind(), place.rows(), place.files())).toList());
+                console()
+                        .table(
+                                List.of("PLACE", "KIND", "ROWS", "FILES"),
+                                report.places().stream()
+                                        .<List<?>>map(place ->
+                                                List.of(place.output(), place.kind(), place.rows(), place.files()))
+                                        .toList());
             }
             report.alsoLost().forEach(what -> console().say("With them go: " + what));
             report.beyondReach().forEach(what -> console().say("Not reached: " + what));
         }
         if (!report.failures().isEmpty()) {
-            console().report(report.job(), new DataRefusedException("The rows may be left here:\n  " + String.join("\n  ", report.failures())), false);
+            console()
+                    .report(
+                            report.job(),
+                            new DataRefusedException(
+                                    "The rows may be left here:\n  " + String.join("\n  ", report.failures())),
+                            false);
         }
     }
 }

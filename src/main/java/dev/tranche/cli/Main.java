@@ -52,8 +52,8 @@ public final class Main {
         COMMANDS.put("errors", ErrorsCommand::new);
         COMMANDS.put("replay", ReplayCommand::new);
         COMMANDS.put("erase", EraseCommand::new);
-COMMANDS.put("prune", PruneCommand::new);
-COMMANDS.put("serve", ServeCommand::new);
+        COMMANDS.put("prune", PruneCommand::new);
+        COMMANDS.put("serve", ServeCommand::new);
         COMMANDS.put("link", LinkCommand::new);
         COMMANDS.put("worker", WorkerCommand::new);
         COMMANDS.put("schema", SchemaCommand::new);

@@ -1,17 +1,19 @@
 package dev.tranche.cli;
 
+import dev.tranche.config.Job;
 import dev.tranche.config.Retention;
+import dev.tranche.problem.TrancheException;
+import dev.tranche.run.Workspace;
+import dev.tranche.upkeep.Prune;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import java.util.ArrayList;
-import dev.tranche.run.Workspace;
-import java.util.List;
 import picocli.CommandLine.Option;
-import dev.tranche.upkeep.Prune;
-import dev.tranche.config.Job;
-import dev.tranche.problem.TrancheException;
+
 @Command(
-        description = "Remove the retired files, Iceberg snapshots, error rows and dropped files that are older than a job's `keep`.",
+        description =
+                "Remove the retired files, Iceberg snapshots, error rows and dropped files that are older than a job's `keep`.",
         footer = {"%nExample:", "  tranche prune --dry-run"})
 final class PruneCommand extends TrancheCommand {
     @CommandLine.Parameters(paramLabel = "JOB", arity = "0..*", description = "Job names or patterns (default: all).")
@@ -47,11 +49,19 @@ final class PruneCommand extends TrancheCommand {
 
     private void show(Job job, Prune.Report report) {
         if (report.removed().isEmpty()) {
-            console().say("Job " + job.name() + (job.keep().equals(Retention.FOR_EVER) ? " has no `keep`, so it keeps everything." : " has nothing that is old enough."));
+            console()
+                    .say("Job " + job.name()
+                            + (job.keep().equals(Retention.FOR_EVER)
+                                    ? " has no `keep`, so it keeps everything."
+                                    : " has nothing that is old enough."));
             return;
         }
         console().say("Job " + job.name() + (dryRun ? " would lose:" : " has lost:"));
-        console().table(List.of("PLACE", "KIND", "COUNT", "BYTES"),
-                report.removed().stream().<List<?>>map(some -> List.of(some.place(), some.kind(), some.count(), some.bytes())).toList());
+        console()
+                .table(
+                        List.of("PLACE", "KIND", "COUNT", "BYTES"),
+                        report.removed().stream()
+                                .<List<?>>map(some -> List.of(some.place(), some.kind(), some.count(), some.bytes()))
+                                .toList());
     }
 }

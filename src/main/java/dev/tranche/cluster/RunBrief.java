@@ -1,6 +1,5 @@
 package dev.tranche.cluster;
 
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
@@ -20,6 +19,7 @@ import dev.tranche.run.Parameters;
 import dev.tranche.store.Store;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +32,11 @@ import org.jspecify.annotations.Nullable;
  * @param parallel what the writers' memory is divided by, which decides where Parquet's row groups end
  */
 record RunBrief(Parameters.Evaluated parameters, List<OfOutput> consumers, String columns, int parallel) {
-    record OfOutput(ExportTarget.@Nullable Wanted wanted, boolean needsHexPrefix, String header, Map<String, Integer> fieldIds) {}
+    record OfOutput(
+            ExportTarget.@Nullable Wanted wanted,
+            boolean needsHexPrefix,
+            String header,
+            Map<String, Integer> fieldIds) {}
 
     /** A column type's questions, such as {@code isNumber}, are not part of it. */
     private static final ObjectMapper MAPPER =
@@ -47,7 +51,10 @@ record RunBrief(Parameters.Evaluated parameters, List<OfOutput> consumers, Strin
                         .map(folder -> {
                             ExportTarget target = folder.output().target();
                             return new OfOutput(
-                                    target.consumer().orElse(null), target.needsHexPrefix(), export.header(folder), folder.output().fieldIds());
+                                    target.consumer().orElse(null),
+                                    target.needsHexPrefix(),
+                                    export.header(folder),
+                                    folder.output().fieldIds());
                         })
                         .toList(),
                 columnsOf(job, plan.outputs(), plan.changes().isPresent()),
@@ -66,7 +73,9 @@ record RunBrief(Parameters.Evaluated parameters, List<OfOutput> consumers, Strin
                 output,
                 new PublishedFolder(store, output.folder(), output.toString(), Optional.empty(), List.of()),
                 Optional.ofNullable(consumer.wanted()),
-                consumer.needsHexPrefix(), List.of(), consumer.fieldIds());
+                consumer.needsHexPrefix(),
+                List.of(),
+                consumer.fieldIds());
     }
 
     byte[] toJson() {

@@ -22,17 +22,17 @@ public record Output(
     public record Parquet(Compression compression) implements Format {}
 
     /** {@code listing} is null for a table that is found by its folder alone. */
- public record Iceberg(Compression compression, @Nullable Listing listing) implements Format {}
+    public record Iceberg(Compression compression, @Nullable Listing listing) implements Format {}
 
- /** A table's name in a catalog: the levels of its namespace, and then its own. */
- public record Listing(CatalogConfig catalog, List<String> name) {
-    @Override
-    public String toString() {
-        return String.join(".", name) + " in " + catalog;
+    /** A table's name in a catalog: the levels of its namespace, and then its own. */
+    public record Listing(CatalogConfig catalog, List<String> name) {
+        @Override
+        public String toString() {
+            return String.join(".", name) + " in " + catalog;
+        }
     }
- }
 
- public record Csv(
+    public record Csv(
             boolean gzip,
             char delimiter,
             boolean header,

@@ -1,6 +1,5 @@
 package dev.tranche.config;
 
-import java.util.stream.Stream;
 import static dev.tranche.config.Key.optional;
 import static dev.tranche.config.Key.required;
 
@@ -10,6 +9,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads a job's {@code export}. */
 final class OutputReader {
@@ -37,9 +37,16 @@ final class OutputReader {
     static final Shape.Section KEYS = Shape.section(
             required("store", new Shape.Text("store name"), "Where the files go."),
             required("folder", new Shape.Text("path"), "The folder inside the store, such as `ODS/DEBT`."),
-            required("format", Shape.choice("csv", "parquet", "iceberg"), "The format of the files, or an Iceberg table in the folder."),
- optional("catalog", new Shape.Text("catalog name"), "The catalog that lists an Iceberg table.").otherwise("none; the table is found by its folder"),
- optional("table", new Shape.Text("namespace and name"), "The table's name in that catalog, such as `shop.orders`."),
+            required(
+                    "format",
+                    Shape.choice("csv", "parquet", "iceberg"),
+                    "The format of the files, or an Iceberg table in the folder."),
+            optional("catalog", new Shape.Text("catalog name"), "The catalog that lists an Iceberg table.")
+                    .otherwise("none; the table is found by its folder"),
+            optional(
+                    "table",
+                    new Shape.Text("namespace and name"),
+                    "The table's name in that catalog, such as `shop.orders`."),
             optional("compression", Shape.choice(Compression.values()), "The codec, which for CSV is `none` or `gzip`.")
                     .otherwise("`snappy` for Parquet and Iceberg, `none` for CSV"),
             optional(
@@ -110,33 +117,42 @@ final class OutputReader {
     }
 
     private static Output.Format format(Setting output, Project project) {
-    String format = output.get("format").choice();
-    if (!format.equals("iceberg")) {
-        Stream.of("catalog", "table").forEach(key -> output.refuse(key, "this goes with `format: iceberg`."));
+        String format = output.get("format").choice();
+        if (!format.equals("iceberg")) {
+            Stream.of("catalog", "table").forEach(key -> output.refuse(key, "this goes with `format: iceberg`."));
+        }
+        if (format.equals("csv")) {
+            return csv(output);
+        }
+        output.refuse("csv", "this output's format is " + format + ".");
+        Compression compression = output.find("compression")
+                .map(given -> given.choice(Compression.class))
+                .orElse(Compression.SNAPPY);
+        if (format.equals("parquet")) {
+            return new Output.Parquet(compression);
+        }
+        if (output.get("layout").choice().equals("hive")) {
+            throw output.get("layout")
+                    .wrong("an Iceberg table keeps its partitions in its own metadata. Leave this out.");
+        }
+        return new Output.Iceberg(
+                compression,
+                output.find("catalog")
+                        .or(() -> output.find("table"))
+                        .map(any -> new Output.Listing(
+                                project.catalog(output.get("catalog")),
+                                output.get("table").parsed(OutputReader::listedName)))
+                        .orElse(null));
     }
-    if (format.equals("csv")) {
-        return csv(output);
-    }
-    output.refuse("csv", "this output's format is " + format + ".");
-    Compression compression = output.find("compression").map(given -> given.choice(Compression.class)).orElse(Compression.SNAPPY);
-    if (format.equals("parquet")) {
-        return new Output.Parquet(compression);
-    }
-    if (output.get("layout").choice().equals("hive")) {
-        throw output.get("layout").wrong("an Iceberg table keeps its partitions in its own metadata. Leave this out.");
-    }
-    return new Output.Iceberg(compression, output.find("catalog").or(() -> output.find("table"))
-        .map(any -> new Output.Listing(project.catalog(output.get("catalog")), output.get("table").parsed(OutputReader::listedName)))
-        .orElse(null));
- }
 
- private static List<String> listedName(String written) {
-    List<String> levels = List.of(written.strip().split("\\.", -1));
-    if (levels.size() < 2 || levels.stream().anyMatch(level -> level.isBlank() || level.matches("(?s).*\\p{Cntrl}.*"))) {
-        throw new IllegalArgumentException("`" + written + "` is not a namespace and a name, such as shop.orders.");
+    private static List<String> listedName(String written) {
+        List<String> levels = List.of(written.strip().split("\\.", -1));
+        if (levels.size() < 2
+                || levels.stream().anyMatch(level -> level.isBlank() || level.matches("(?s).*\\p{Cntrl}.*"))) {
+            throw new IllegalArgumentException("`" + written + "` is not a namespace and a name, such as shop.orders.");
+        }
+        return levels;
     }
-    return levels;
- }
 
     private static Output.Format csv(Setting output) {
         boolean gzip = output.find("compression")

@@ -1,6 +1,5 @@
 package dev.tranche.export;
 
-import dev.tranche.publish.FolderPublication;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.Job;
@@ -9,6 +8,7 @@ import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowResult;
 import dev.tranche.plan.Coverage;
 import dev.tranche.plan.WindowChoice;
+import dev.tranche.publish.FolderPublication;
 import dev.tranche.publish.Publication;
 import dev.tranche.publish.Replacement;
 import dev.tranche.rejects.ErrorLog;
@@ -84,7 +84,15 @@ public final class Export {
                     .map(windows -> windows.stampFor(folder))
                     .orElseGet(() ->
                             new Coverage.Stamp(run.started(), LocalDateTime.ofInstant(run.started(), job.zone()), ""));
-            Publication publication = folder.state().open(lock, new Publication.Run(run.id(), plan.windowsOf(folder), stamp, run.context().workspace().project()::now, run.progress()::warn));
+            Publication publication = folder.state()
+                    .open(
+                            lock,
+                            new Publication.Run(
+                                    run.id(),
+                                    plan.windowsOf(folder),
+                                    stamp,
+                                    run.context().workspace().project()::now,
+                                    run.progress()::warn));
             // A run that died may have marked them before they were final.
             plan.windows().stream()
                     .flatMap(windows ->
@@ -277,7 +285,6 @@ public final class Export {
     }
 
     private boolean retiresAnything() {
-        return plan.folders().stream()
-                .anyMatch(folder -> folder.state().retiresAnything());
+        return plan.folders().stream().anyMatch(folder -> folder.state().retiresAnything());
     }
 }

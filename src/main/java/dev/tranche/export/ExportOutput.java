@@ -1,16 +1,13 @@
 package dev.tranche.export;
 
-import java.util.Map;
-import java.util.HashMap;
-import java.util.TreeMap;
-import dev.tranche.plan.Input;
-import dev.tranche.format.parquet.IcebergFiles;
 import dev.tranche.config.Job;
 import dev.tranche.config.Mask;
 import dev.tranche.config.Output;
 import dev.tranche.config.WindowConfig;
 import dev.tranche.format.FileFormat;
 import dev.tranche.format.csv.CsvRecord;
+import dev.tranche.format.parquet.IcebergFiles;
+import dev.tranche.plan.Input;
 import dev.tranche.plan.Mapping;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.publish.Layout;
@@ -20,8 +17,11 @@ import dev.tranche.row.Column;
 import dev.tranche.row.Names;
 import dev.tranche.run.RunConnections;
 import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * One of an export's outputs, with its columns settled.
@@ -52,31 +52,35 @@ public record ExportOutput(ExportTarget target, FileFormat format, List<Mapping>
     }
 
     /** Empty for a folder. */
- public Map<String, Integer> fieldIds() {
-    return format instanceof IcebergFiles files ? files.fieldIds() : Map.of();
- }
-
- /** Once its table has given the ids of its columns. */
- public ExportOutput withFieldIds(Map<String, Integer> ids) {
-    return format instanceof IcebergFiles files ? new ExportOutput(target, new IcebergFiles(files.compression(), new TreeMap<>(ids)), mappings, leftOut) : this;
- }
-
- /** Whether its files have {@link WindowColumn#LABEL} after the job's own columns. */
- boolean labelsRows() {
-    return fieldIds().size() > mappings.size();
- }
-
- /** By column, the name that an Iceberg table may know it by. A constant cannot be another column renamed. */
- Map<String, String> formerNames() {
-    var names = new HashMap<String, String>();
-    for (Mapping mapping : mappings) {
-        String was = mapping.config().was();
-        names.put(mapping.target().name(), was != null ? was : mapping.input() instanceof Input.Constant ? "" : mapping.origin());
+    public Map<String, Integer> fieldIds() {
+        return format instanceof IcebergFiles files ? files.fieldIds() : Map.of();
     }
-    return names;
- }
 
- /** Empty where the files have none. */
+    /** Once its table has given the ids of its columns. */
+    public ExportOutput withFieldIds(Map<String, Integer> ids) {
+        return format instanceof IcebergFiles files
+                ? new ExportOutput(target, new IcebergFiles(files.compression(), new TreeMap<>(ids)), mappings, leftOut)
+                : this;
+    }
+
+    /** Whether its files have {@link WindowColumn#LABEL} after the job's own columns. */
+    boolean labelsRows() {
+        return fieldIds().size() > mappings.size();
+    }
+
+    /** By column, the name that an Iceberg table may know it by. A constant cannot be another column renamed. */
+    Map<String, String> formerNames() {
+        var names = new HashMap<String, String>();
+        for (Mapping mapping : mappings) {
+            String was = mapping.config().was();
+            names.put(
+                    mapping.target().name(),
+                    was != null ? was : mapping.input() instanceof Input.Constant ? "" : mapping.origin());
+        }
+        return names;
+    }
+
+    /** Empty where the files have none. */
     Optional<CsvRecord> header() {
         return output().format() instanceof Output.Csv csv && csv.header()
                 ? Optional.of(CsvRecord.of(csv, Column.names(columns())))
@@ -88,7 +92,8 @@ public record ExportOutput(ExportTarget target, FileFormat format, List<Mapping>
         String zone = job.zone().equals(ZoneOffset.UTC) ? "UTC" : job.zone().getId();
         var layout = new Layout(
                 format.extension(),
-                format instanceof IcebergFiles ? WindowColumn.options(job, this) : format.options(), mappings.stream().map(this::field).toList(),
+                format instanceof IcebergFiles ? WindowColumn.options(job, this) : format.options(),
+                mappings.stream().map(this::field).toList(),
                 window == null ? null : new Layout.Windows(window.unit().toString(), zone, window.key()),
                 output().hive());
         for (String partition : new ObjectNames(output().folder(), layout).partitions()) {
@@ -113,7 +118,11 @@ public record ExportOutput(ExportTarget target, FileFormat format, List<Mapping>
     public static List<?> settings(List<ExportOutput> outputs, Job job) {
         return outputs.stream()
                 .map(each -> List.of(
-                        each.output().format(), each.output().mostFileBytes(), each.layout(job), each.fieldIds(), each.mappings()))
+                        each.output().format(),
+                        each.output().mostFileBytes(),
+                        each.layout(job),
+                        each.fieldIds(),
+                        each.mappings()))
                 .toList();
     }
 

@@ -134,6 +134,10 @@ public record ExportPlan(
                         .toList(),
                 Optional.of(choice),
                 List.copyOf(choice.frozen()),
-                versions.map(known -> ChangeCheck.of(context.job(), windows, known, folders.stream().map(ExportFolder::output).toList())));
+                versions.map(known -> ChangeCheck.of(
+                        context.job(),
+                        windows,
+                        known,
+                        folders.stream().map(ExportFolder::output).toList())));
     }
 }

@@ -1,9 +1,5 @@
 package dev.tranche.export;
 
-import java.util.Map;
-import dev.tranche.run.Spool;
-import dev.tranche.publish.Destination;
-import dev.tranche.iceberg.IcebergTable;
 import dev.tranche.config.Output;
 import dev.tranche.config.StoreConfig;
 import dev.tranche.config.TableName;
@@ -13,18 +9,22 @@ import dev.tranche.database.DbColumn;
 import dev.tranche.database.Session;
 import dev.tranche.database.external.ExternalTables;
 import dev.tranche.format.Formats;
+import dev.tranche.iceberg.IcebergTable;
 import dev.tranche.plan.ColumnContract;
 import dev.tranche.plan.Mapping;
 import dev.tranche.plan.Target;
 import dev.tranche.problem.DataRefusedException;
+import dev.tranche.publish.Destination;
 import dev.tranche.publish.PublishedFolder;
 import dev.tranche.row.Column;
 import dev.tranche.row.ColumnType;
 import dev.tranche.run.JobContext;
+import dev.tranche.run.Spool;
 import dev.tranche.store.Store;
 import dev.tranche.store.Stores;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.camel.CamelContext;
 
@@ -36,12 +36,20 @@ import org.apache.camel.CamelContext;
  * @param fieldIds those of an Iceberg table, for a worker, which is told them and never looks at the table
  */
 public record ExportTarget(
-        Output output, Destination folder, Optional<Wanted> consumer,
+        Output output,
+        Destination folder,
+        Optional<Wanted> consumer,
         boolean needsHexPrefix,
-        List<String> misreadings, Map<String, Integer> fieldIds) {
- public ExportTarget(Output output, Destination folder, Optional<Wanted> consumer, boolean needsHexPrefix, List<String> misreadings) {
-   this(output, folder, consumer, needsHexPrefix, misreadings, Map.of());
- }
+        List<String> misreadings,
+        Map<String, Integer> fieldIds) {
+    public ExportTarget(
+            Output output,
+            Destination folder,
+            Optional<Wanted> consumer,
+            boolean needsHexPrefix,
+            List<String> misreadings) {
+        this(output, folder, consumer, needsHexPrefix, misreadings, Map.of());
+    }
 
     /** An ordered column list, and whose it is. */
     public record Wanted(String label, List<Target> columns) {}
@@ -53,18 +61,20 @@ public record ExportTarget(
                 .map(output -> {
                     Store store = stores.computeIfAbsent(output.store(), config -> Stores.open(config, camel));
                     return of(
-                            output, find(store, output, context.workspace().databases(), context.spool()), context.workspace().databases());
+                            output,
+                            find(store, output, context.workspace().databases(), context.spool()),
+                            context.workspace().databases());
                 })
                 .toList();
     }
 
     public static Destination find(Store store, Output output, Databases databases, Spool spool) {
-    return output.format() instanceof Output.Iceberg
-        ? IcebergTable.find(store, output, databases, spool::newFile)
-        : PublishedFolder.read(store, output);
- }
+        return output.format() instanceof Output.Iceberg
+                ? IcebergTable.find(store, output, databases, spool::newFile)
+                : PublishedFolder.read(store, output);
+    }
 
- public static ExportTarget of(Output output, Destination folder, Databases databases) {
+    public static ExportTarget of(Output output, Destination folder, Databases databases) {
         if (output.consumer() instanceof Output.ConsumerTable table) {
             try (Session session = databases.open(table.connection())) {
                 var catalog = new Catalog(session);
@@ -102,7 +112,7 @@ public record ExportTarget(
     ExportOutput fit(ColumnContract contract, Optional<Wanted> wanted) {
         List<Mapping> mappings = wanted.map(list -> contract.fit(list.columns(), list.label()))
                 .orElseGet(() -> contract.inSourceOrder(output.toString()));
-        return new ExportOutput(
-                this, Formats.of(output.format(), needsHexPrefix), mappings, contract.leftOut(mappings)).withFieldIds(fieldIds);
+        return new ExportOutput(this, Formats.of(output.format(), needsHexPrefix), mappings, contract.leftOut(mappings))
+                .withFieldIds(fieldIds);
     }
 }

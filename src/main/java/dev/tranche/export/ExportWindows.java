@@ -104,7 +104,8 @@ public final class ExportWindows {
                         && (!state.hasRowsOf(window) || state.isPending(window)))
                 .collect(Collectors.toSet());
         Set<Window> owed = named(state.manifest().pending());
-        state.plan().rebuilt()
+        state.plan()
+                .rebuilt()
                 .ifPresent(old -> owed.addAll(successorsOf(old, state.manifest().layout())));
         WindowChoice choice = WindowChoice.of(
                 inRange,
@@ -118,7 +119,10 @@ public final class ExportWindows {
                 scope);
         choices.put(folder, choice);
         Set<Window> converted = converted(folder);
-        new Redefinition(folder.output().output().toString(), state.plan().redefined(), state.plan().hasOtherRows())
+        new Redefinition(
+                        folder.output().output().toString(),
+                        state.plan().redefined(),
+                        state.plan().hasOtherRows())
                 .refuseMixedHistory(
                         context,
                         source.source(),

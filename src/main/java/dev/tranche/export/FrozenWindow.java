@@ -152,9 +152,18 @@ public record FrozenWindow(ExportFolder folder, Window window, Layout old, RowCh
         public void read(List<Input.Read> reads, long mostRowBytes, Consumer<SourceRows> consumer) {
             run.confirmMayWrite();
             Store store = frozen.folder().output().target().folder().store();
-            publication.readFrozen(window(), frozen.old(),
-  (layout, key, rows) -> PublishedRows.read(store, layout, key, run.context().spool().folder(), rows),
-  batch -> consumer.accept(SourceRows.ofWindow(new Batch(reads.stream().map(read -> batch.column(read.position())).toList(), batch.size()), name())));
+            publication.readFrozen(
+                    window(),
+                    frozen.old(),
+                    (layout, key, rows) -> PublishedRows.read(
+                            store, layout, key, run.context().spool().folder(), rows),
+                    batch -> consumer.accept(SourceRows.ofWindow(
+                            new Batch(
+                                    reads.stream()
+                                            .map(read -> batch.column(read.position()))
+                                            .toList(),
+                                    batch.size()),
+                            name())));
         }
     }
 }

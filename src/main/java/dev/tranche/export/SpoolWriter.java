@@ -1,15 +1,14 @@
 package dev.tranche.export;
 
-import dev.tranche.row.Column;
-import dev.tranche.row.Window;
-import dev.tranche.row.ColumnType;
-import java.util.stream.Stream;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.publish.SpoolFile;
 import dev.tranche.row.Batch;
 import dev.tranche.row.BatchWriter;
+import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
 import dev.tranche.row.ColumnVector;
 import dev.tranche.row.Sha256;
+import dev.tranche.row.Window;
 import dev.tranche.run.Spool;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -19,6 +18,7 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one window of one output to the spool, hashing it on the way. With no rows there is no file. */
@@ -51,25 +51,29 @@ final class SpoolWriter {
 
     private final ExportOutput output;
     private final @Nullable ColumnVector label;
-private final List<Column> columns;
-private final String header;
+    private final List<Column> columns;
+    private final String header;
     private final Spool spool;
     private final long memoryBytes;
     private final List<SpoolFile> finished = new ArrayList<>();
     private @Nullable Part part;
     private @Nullable BatchWriter writer;
 
-    SpoolWriter(ExportOutput output, Window window, String header, Spool spool, long memoryBytes) { this.output = output;
- label = output.labelsRows() ? ColumnVector.ofText(window.name()) : null;
- columns = Stream.concat(output.columns().stream(), Stream.ofNullable(label).map(any -> new Column(WindowColumn.LABEL, ColumnType.TEXT))).toList();
+    SpoolWriter(ExportOutput output, Window window, String header, Spool spool, long memoryBytes) {
+        this.output = output;
+        label = output.labelsRows() ? ColumnVector.ofText(window.name()) : null;
+        columns = Stream.concat(
+                        output.columns().stream(),
+                        Stream.ofNullable(label).map(any -> new Column(WindowColumn.LABEL, ColumnType.TEXT)))
+                .toList();
         this.header = header;
         this.spool = spool;
         this.memoryBytes = memoryBytes;
     }
 
     void write(Batch rows) {
- Batch batch = label == null ? rows : labelled(rows, label);
- try {
+        Batch batch = label == null ? rows : labelled(rows, label);
+        try {
             for (int from = 0, to; from < batch.size(); from = to) {
                 if (part == null || writer == null) {
                     part = new Part();
@@ -91,12 +95,15 @@ private final String header;
     }
 
     private static Batch labelled(Batch rows, ColumnVector label) {
-   var labels = new ColumnVector(ColumnType.TEXT, rows.size());
-   while (labels.size() < rows.size()) { labels.addFrom(label, 0); }
-   return new Batch(Stream.concat(rows.columns().stream(), Stream.of(labels)).toList(), rows.size());
- }
+        var labels = new ColumnVector(ColumnType.TEXT, rows.size());
+        while (labels.size() < rows.size()) {
+            labels.addFrom(label, 0);
+        }
+        return new Batch(
+                Stream.concat(rows.columns().stream(), Stream.of(labels)).toList(), rows.size());
+    }
 
- private int endOfWhatFits(Batch batch, int from, long used) {
+    private int endOfWhatFits(Batch batch, int from, long used) {
         long most = output.output().mostFileBytes();
         int to = batch.size();
         while (most > 0 && to > from && used + mostBytes(batch, from, to) > most) {

@@ -48,7 +48,8 @@ public final class SpooledReading implements Reading {
                 .filter(each -> !(each.output().output().format() instanceof Output.Csv))
                 .count());
         wanted.forEach(each -> writers.put(
-                each.position(), new SpoolWriter(each.output(), slice.window(), each.header(), context.spool(), memory.writerBytes())));
+                each.position(),
+                new SpoolWriter(each.output(), slice.window(), each.header(), context.spool(), memory.writerBytes())));
     }
 
     @Override

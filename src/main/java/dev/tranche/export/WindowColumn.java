@@ -1,22 +1,23 @@
 package dev.tranche.export;
 
-import dev.tranche.row.WindowUnit;
-import dev.tranche.row.Names;
-import dev.tranche.config.WindowConfig;
-import java.util.stream.Stream;
+import dev.tranche.config.ColumnConfig;
 import dev.tranche.config.Job;
+import dev.tranche.config.WindowConfig;
 import dev.tranche.plan.Mapping;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.publish.Layout;
+import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.DateEncoding;
+import dev.tranche.row.Names;
+import dev.tranche.row.WindowUnit;
+import java.math.RoundingMode;
 import java.util.List;
 import java.util.Map;
-import java.math.RoundingMode;
-import java.util.TreeMap;
-import dev.tranche.config.ColumnConfig;
-import dev.tranche.problem.DataRefusedException;
-import dev.tranche.row.DateEncoding;
-import dev.tranche.row.Column;
 import java.util.Optional;
-import dev.tranche.publish.Layout;
-import dev.tranche.row.ColumnType;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
 /**
  * How an Iceberg table's rows tell their window. Other engines move rows between files, so a file's name cannot.
  */
@@ -33,8 +34,10 @@ final class WindowColumn {
         }
         Optional<Mapping> dates = Optional.ofNullable(window).flatMap(config -> find(config, output));
         if (window != null && dates.isPresent()) {
-            var options = new TreeMap<>(Map.of(Layout.WINDOW_COLUMN, dates.get().target().name()));
-            Optional.ofNullable(window.encoding()).ifPresent(encoding -> options.put(Layout.WINDOW_ENCODING, encoding.name()));
+            var options = new TreeMap<>(
+                    Map.of(Layout.WINDOW_COLUMN, dates.get().target().name()));
+            Optional.ofNullable(window.encoding())
+                    .ifPresent(encoding -> options.put(Layout.WINDOW_ENCODING, encoding.name()));
             return options;
         }
         if (!Names.matching(LABEL, output.columns(), Column::name).isEmpty()) {
@@ -53,15 +56,20 @@ final class WindowColumn {
                         && mapping.config().rounding() != RoundingMode.HALF_UP
                         // MariaDB's 2024-03-00 lies in February's window, and its NULL would not say so.
                         && !mapping.config().invalidAsNull()
-                        && Stream.concat(mapping.steps().stream(), Stream.of(output.format().storedAs(mapping.target().type())))
-                                .allMatch(type -> keepsWindows(window, mapping.input().type(), type)))
+                        && Stream.concat(
+                                        mapping.steps().stream(),
+                                        Stream.of(output.format()
+                                                .storedAs(mapping.target().type())))
+                                .allMatch(type ->
+                                        keepsWindows(window, mapping.input().type(), type)))
                 .findFirst();
     }
 
     /** The values must also sort as their dates do, since a file's least and greatest say which windows it may have. */
     private static boolean keepsWindows(WindowConfig window, ColumnType source, ColumnType type) {
         if (window.encoding() == null) {
-            return type.isTemporal() && type.isZoned() == source.isZoned()
+            return type.isTemporal()
+                    && type.isZoned() == source.isZoned()
                     && (type.isTimestamp() || window.unit() != WindowUnit.HOUR);
         }
         return (source.isExactNumber() && type.isExactNumber())

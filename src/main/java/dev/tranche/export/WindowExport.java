@@ -1,6 +1,5 @@
 package dev.tranche.export;
 
-import java.util.concurrent.CompletableFuture;
 import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowResult;
 import dev.tranche.problem.TrancheException;
@@ -13,6 +12,7 @@ import dev.tranche.source.Slice;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -137,34 +137,52 @@ public final class WindowExport implements RoutedWindow {
                 .map(check -> check.text(tally.fingerprint()))
                 .orElse(null);
         CompletableFuture<Void> inPlace = CompletableFuture.allOf(replacements.stream()
-   .map(replacement -> replacement.confirm(known, slice.table().isPresent())).toArray(CompletableFuture<?>[]::new));
+                .map(replacement -> replacement.confirm(known, slice.table().isPresent()))
+                .toArray(CompletableFuture<?>[]::new));
         slice.release();
         discardFiles();
         boolean unchanged = replacements.stream().allMatch(Replacement::isUnchanged);
         if (hasRows() || !unchanged) {
-    // A table takes many windows in one commit, and none counts as written before that.
-    var unused = inPlace.whenComplete((nothing, failure) -> {
-        if (failure == null) { recordInPlace(unchanged); } else { recordFailure(TrancheException.from(failure)); }
-    });
- }
- }
+            // A table takes many windows in one commit, and none counts as written before that.
+            var unused = inPlace.whenComplete((nothing, failure) -> {
+                if (failure == null) {
+                    recordInPlace(unchanged);
+                } else {
+                    recordFailure(TrancheException.from(failure));
+                }
+            });
+        }
+    }
 
- private void recordInPlace(boolean unchanged) {
-    RowCounts counts = tally.rows();
-    WindowResult.State state = unchanged ? WindowResult.State.UNCHANGED : counts.written() == 0 ? WindowResult.State.EMPTIED : WindowResult.State.WRITTEN;
-    // An unchanged window's rows were not written, so they stay out of the totals, unless that would hide rejects.
-    run.record(new WindowResult(detail, name(), state, counts, null), unchanged && counts.rejected() + counts.reported() == 0 ? RowCounts.NONE : counts);
- }
+    private void recordInPlace(boolean unchanged) {
+        RowCounts counts = tally.rows();
+        WindowResult.State state = unchanged
+                ? WindowResult.State.UNCHANGED
+                : counts.written() == 0 ? WindowResult.State.EMPTIED : WindowResult.State.WRITTEN;
+        // An unchanged window's rows were not written, so they stay out of the totals, unless that would hide rejects.
+        run.record(
+                new WindowResult(detail, name(), state, counts, null),
+                unchanged && counts.rejected() + counts.reported() == 0 ? RowCounts.NONE : counts);
+    }
 
- private void recordFailure(TrancheException problem) {
-    RowCounts rows = tally.rows().noneWritten();
-    run.record(new WindowResult(detail, name(), WindowResult.State.FAILED, rows, run.context().hideSecrets(problem.getMessage())), rows);
- }
+    private void recordFailure(TrancheException problem) {
+        RowCounts rows = tally.rows().noneWritten();
+        run.record(
+                new WindowResult(
+                        detail,
+                        name(),
+                        WindowResult.State.FAILED,
+                        rows,
+                        run.context().hideSecrets(problem.getMessage())),
+                rows);
+    }
 
     @Override
     public void fail(TrancheException problem) {
         export.failures().add(window, problem);
-        slice.release(); recordFailure(problem); discardFiles();
+        slice.release();
+        recordFailure(problem);
+        discardFiles();
         export.errors().rollBack(detail);
     }
 

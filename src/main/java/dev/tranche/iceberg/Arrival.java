@@ -1,21 +1,21 @@
 package dev.tranche.iceberg;
 
-import dev.tranche.publish.ReadyFile;
-import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.ArrayList;
-import java.io.IOException;
-import java.util.Deque;
-import java.util.ArrayDeque;
-import dev.tranche.row.Window;
-import dev.tranche.publish.SpoolFile;
-import java.util.BitSet;
-import java.util.Optional;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.OperationFailedException;
-import org.jspecify.annotations.Nullable;
+import dev.tranche.publish.ReadyFile;
+import dev.tranche.publish.SpoolFile;
+import dev.tranche.row.Window;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.iceberg.Metrics;
+import org.jspecify.annotations.Nullable;
 
 /** A window's new rows while they wait for a commit. */
 final class Arrival {
@@ -37,7 +37,13 @@ final class Arrival {
     private final Deque<ReadyFile> toTake;
 
     /** {@code bytesWaiting} counts the small files of all the run's windows. */
-    Arrival(IcebergTable table, TableFiles files, Uploads uploads, Window window, List<? extends ReadyFile> written, AtomicLong bytesWaiting) {
+    Arrival(
+            IcebergTable table,
+            TableFiles files,
+            Uploads uploads,
+            Window window,
+            List<? extends ReadyFile> written,
+            AtomicLong bytesWaiting) {
         this.table = table;
         this.files = files;
         this.uploads = uploads;
@@ -62,7 +68,11 @@ final class Arrival {
     void take() {
         while (!toTake.isEmpty()) {
             ReadyFile file = toTake.getFirst();
-            Metrics metrics = Footer.read(file::tail, files.columns(), id -> id == files.windows().fieldId()).metrics();
+            Metrics metrics = Footer.read(
+                            file::tail,
+                            files.columns(),
+                            id -> id == files.windows().fieldId())
+                    .metrics();
             refuseOtherWindows(files.windows().spanOf(metrics));
             Optional<List<@Nullable Object>> partition = files.windows().partitionOf(metrics);
             List<SpoolFile> pieces = List.of();
@@ -82,9 +92,10 @@ final class Arrival {
     /** A later run finds the window's rows by their dates, and would leave behind any that it did not expect there. */
     private void refuseOtherWindows(TableWindows.Span span) {
         boolean isUndatedAndUnknown = window instanceof Window.Undated && span.equals(TableWindows.Span.ANY);
-        if (!isUndatedAndUnknown && !(span.mayHave(window) && (span.least().equals(span.greatest()) || window instanceof Window.File))) {
-            throw new DataRefusedException("The source gave rows for " + window.name() + " whose dates lie in other windows, where "
-                    + table.label() + " could not find them again.");
+        if (!isUndatedAndUnknown
+                && !(span.mayHave(window) && (span.least().equals(span.greatest()) || window instanceof Window.File))) {
+            throw new DataRefusedException("The source gave rows for " + window.name()
+                    + " whose dates lie in other windows, where " + table.label() + " could not find them again.");
         }
     }
 
@@ -108,16 +119,17 @@ final class Arrival {
         var pieces = new ArrayList<SpoolFile>();
         do {
             pieces.add(files.write(out -> files.read(whole.path(), rows -> {
-                var others = new BitSet();
-                for (int row = 0; row < rows.size(); row++) {
-                    List<@Nullable Object> partition = files.windows().partitionOf(rows, row);
-                    if (!partitions.contains(partition)) {
-                        partitions.add(partition);
-                    }
-                    others.set(row, !partition.equals(partitions.get(pieces.size())));
-                }
-                out.accept(rows.without(others));
-            })).orElseThrow());
+                        var others = new BitSet();
+                        for (int row = 0; row < rows.size(); row++) {
+                            List<@Nullable Object> partition = files.windows().partitionOf(rows, row);
+                            if (!partitions.contains(partition)) {
+                                partitions.add(partition);
+                            }
+                            others.set(row, !partition.equals(partitions.get(pieces.size())));
+                        }
+                        out.accept(rows.without(others));
+                    }))
+                    .orElseThrow());
         } while (pieces.size() < partitions.size());
         TableFiles.delete(whole.path());
         return pieces;

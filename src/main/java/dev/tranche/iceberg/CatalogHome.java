@@ -1,40 +1,39 @@
 package dev.tranche.iceberg;
 
-import java.util.Objects;
-import java.util.Map;
-import dev.tranche.database.Databases;
 import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.Output;
-import java.io.IOException;
-import java.util.Arrays;
 import dev.tranche.config.TableName;
+import dev.tranche.database.Databases;
 import dev.tranche.database.Session;
-import java.util.HashMap;
-import java.util.function.Function;
-import java.util.Optional;
 import dev.tranche.problem.OperationFailedException;
+import java.io.IOException;
+import java.sql.Connection;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.CatalogProperties;
-import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
-import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.rest.RESTCatalog;
-import org.apache.iceberg.rest.RESTSessionCatalog;
-import org.apache.iceberg.rest.HTTPClient;
-import org.apache.iceberg.rest.RESTUtil;
-import org.apache.iceberg.jdbc.JdbcCatalog;
-import org.apache.iceberg.jdbc.JdbcClientPool;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
-import org.apache.iceberg.exceptions.AlreadyExistsException;
-
+import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.jdbc.JdbcClientPool;
+import org.apache.iceberg.rest.HTTPClient;
+import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.rest.RESTClient;
-import java.sql.Connection;
+import org.apache.iceberg.rest.RESTSessionCatalog;
+import org.apache.iceberg.rest.RESTUtil;
 
 /** A table in a REST or JDBC catalog. Each call connects anew, so a long run holds nothing that could go stale. */
 final class CatalogHome implements TableHome {
@@ -72,7 +71,9 @@ final class CatalogHome implements TableHome {
         withCatalog(true, catalog -> {
             if (catalog instanceof SupportsNamespaces namespaces) {
                 for (int depth = 1; depth <= name.namespace().length(); depth++) {
-                    ensure(namespaces, Namespace.of(Arrays.copyOf(name.namespace().levels(), depth)));
+                    ensure(
+                            namespaces,
+                            Namespace.of(Arrays.copyOf(name.namespace().levels(), depth)));
                 }
             }
             return Optional.of(catalog.createTable(name, schema, spec, io.tableLocation(), properties));
@@ -115,11 +116,16 @@ final class CatalogHome implements TableHome {
                 }
             }
             try (Session session = databases.open(database)) {
-                if (!writes && new dev.tranche.database.Catalog(session).find(new TableName(null, "iceberg_tables")).isEmpty()) {
+                if (!writes
+                        && new dev.tranche.database.Catalog(session)
+                                .find(new TableName(null, "iceberg_tables"))
+                                .isEmpty()) {
                     return Optional.empty();
                 }
-                try (var catalog = new JdbcCatalog(properties -> io, properties -> new OneConnection(session), writes)) {
-                    return work.apply(initialized(catalog, Map.of(CatalogProperties.WAREHOUSE_LOCATION, io.tableLocation())));
+                try (var catalog =
+                        new JdbcCatalog(properties -> io, properties -> new OneConnection(session), writes)) {
+                    return work.apply(
+                            initialized(catalog, Map.of(CatalogProperties.WAREHOUSE_LOCATION, io.tableLocation())));
                 }
             }
         } catch (IOException e) {
@@ -137,7 +143,10 @@ final class CatalogHome implements TableHome {
     /** The files go through the output's store, whatever credentials or classes the catalog offers for them. */
     private RESTCatalog rest() {
         StoreFiles files = io;
-        return new RESTCatalog(properties -> HTTPClient.builder(properties).uri(properties.get(CatalogProperties.URI)).withHeaders(RESTUtil.configHeaders(properties)).build()) {
+        return new RESTCatalog(properties -> HTTPClient.builder(properties)
+                .uri(properties.get(CatalogProperties.URI))
+                .withHeaders(RESTUtil.configHeaders(properties))
+                .build()) {
             @Override
             protected RESTSessionCatalog newSessionCatalog(Function<Map<String, String>, RESTClient> client) {
                 return new RESTSessionCatalog(client, (session, properties) -> files);

@@ -1,20 +1,21 @@
 package dev.tranche.iceberg;
 
+import dev.tranche.format.parquet.ParquetReader;
+import dev.tranche.format.parquet.Widening;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.publish.SpoolFile;
+import dev.tranche.row.Batch;
+import dev.tranche.row.BatchReader;
+import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.ColumnVector;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import dev.tranche.row.Column;
-import dev.tranche.format.parquet.ParquetReader;
 import java.util.HashMap;
-import java.util.stream.IntStream;
-import dev.tranche.row.Batch;
-import dev.tranche.format.parquet.Widening;
-import dev.tranche.publish.SpoolFile;
-import dev.tranche.row.ColumnType;
-import dev.tranche.problem.DataRefusedException;
-import dev.tranche.row.BatchReader;
-import dev.tranche.row.ColumnVector;
-import org.jspecify.annotations.Nullable;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Reads a data file of any engine and any earlier schema, and finds its columns by their field ids. */
 final class DataFileReader implements BatchReader {
     private final ParquetReader reader;
@@ -33,7 +34,9 @@ final class DataFileReader implements BatchReader {
         table.ids().forEach((name, id) -> names.put(id, name));
         List<Column> own = reader.columns();
         return IntStream.range(0, own.size())
-                .mapToObj(position -> new Column(names.getOrDefault(ids.get(position), own.get(position).name()), own.get(position).type()))
+                .mapToObj(position -> new Column(
+                        names.getOrDefault(ids.get(position), own.get(position).name()),
+                        own.get(position).type()))
                 .toList();
     }
 
@@ -45,7 +48,8 @@ final class DataFileReader implements BatchReader {
     /** A batch of {@link #next} in the table's columns. One that was added after the file was written is NULL. */
     Batch asInTheTable(Batch own) {
         if (ids.contains(0)) {
-            throw new DataRefusedException("A data file has a column with no field id, so its values cannot be placed.");
+            throw new DataRefusedException(
+                    "A data file has a column with no field id, so its values cannot be placed.");
         }
         var columns = new ArrayList<ColumnVector>();
         for (Column column : table.columns()) {

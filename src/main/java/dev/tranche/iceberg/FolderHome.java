@@ -1,22 +1,22 @@
 package dev.tranche.iceberg;
 
-import java.util.regex.Pattern;
-import java.util.Map;
-import java.io.IOException;
-import dev.tranche.store.StoredObject;
-import java.util.Comparator;
-import java.util.Optional;
-import java.io.InputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.store.Store;
+import dev.tranche.store.StoredObject;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.exceptions.CommitFailedException;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * A table with no catalog, laid out as Iceberg's Hadoop tables are. Whoever makes {@code metadata/vN.metadata.json}
@@ -36,7 +36,10 @@ final class FolderHome implements TableHome {
     }
 
     private Optional<String> latest() {
-        return store.list(metadata).stream().map(StoredObject::key).filter(VERSION.asMatchPredicate()).max(Comparator.comparingInt(FolderHome::versionOf));
+        return store.list(metadata).stream()
+                .map(StoredObject::key)
+                .filter(VERSION.asMatchPredicate())
+                .max(Comparator.comparingInt(FolderHome::versionOf));
     }
 
     private static int versionOf(String file) {
@@ -60,18 +63,23 @@ final class FolderHome implements TableHome {
     }
 
     private void put(int version, TableMetadata next) {
-        if (!store.putIfAbsent(metadata + "/v" + version + ".metadata.json", TableMetadataParser.toJson(next).getBytes(UTF_8))) {
+        if (!store.putIfAbsent(
+                metadata + "/v" + version + ".metadata.json",
+                TableMetadataParser.toJson(next).getBytes(UTF_8))) {
             throw new CommitFailedException("another writer has made version %s", version);
         }
     }
 
     @Override
     public void announce() {
-        latest().map(key -> String.valueOf(versionOf(key))).filter(version -> !version.equals(hint())).ifPresent(version -> {
-            // Hadoop's local file system would hold the new hint against the checksum that it left for the old one.
-            store.delete(metadata + "/.version-hint.text.crc");
-            store.put(hintKey(), version.getBytes(UTF_8));
-        });
+        latest().map(key -> String.valueOf(versionOf(key)))
+                .filter(version -> !version.equals(hint()))
+                .ifPresent(version -> {
+                    // Hadoop's local file system would hold the new hint against the checksum that it left for the old
+                    // one.
+                    store.delete(metadata + "/.version-hint.text.crc");
+                    store.put(hintKey(), version.getBytes(UTF_8));
+                });
     }
 
     private String hintKey() {

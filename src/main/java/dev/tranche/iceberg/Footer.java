@@ -1,39 +1,37 @@
 package dev.tranche.iceberg;
 
-import java.util.HashMap;
-import java.util.Set;
-import java.util.stream.Stream;
 import dev.tranche.problem.OperationFailedException;
+import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.Words;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.io.InputStream;
-import dev.tranche.row.Column;
-import java.util.HashSet;
-import java.math.BigInteger;
-import java.util.Comparator;
-import java.nio.ByteBuffer;
-import java.io.IOException;
-import java.util.ArrayList;
-import dev.tranche.row.ColumnType;
-import java.io.ByteArrayInputStream;
-import org.apache.iceberg.Metrics;
-import org.apache.iceberg.types.Types;
-import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Conversions;
-import org.apache.iceberg.types.Comparators;
-
+import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.types.Comparators;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.EncryptionAlgorithm;
+import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.Util;
-import dev.tranche.row.Words;
-
-import java.util.function.BinaryOperator;
-import java.util.function.IntPredicate;
 
 /** What Iceberg's manifests say of a data file, as its Parquet footer has it. */
 record Footer(Metrics metrics, List<Long> rowGroupOffsets) {
@@ -47,7 +45,10 @@ record Footer(Metrics metrics, List<Long> rowGroupOffsets) {
     /** In the order of the file's columns, which are flat. One that has no id gets zero. */
     static List<Integer> fieldIds(IntFunction<byte[]> tail) {
         try {
-            return Util.readFileMetaData(locate(tail), true).schema.stream().skip(1).map(SchemaElement::getField_id).toList();
+            return Util.readFileMetaData(locate(tail), true).schema.stream()
+                    .skip(1)
+                    .map(SchemaElement::getField_id)
+                    .toList();
         } catch (IOException e) {
             throw OperationFailedException.cannot("read a data file's footer", e);
         }
@@ -56,7 +57,7 @@ record Footer(Metrics metrics, List<Long> rowGroupOffsets) {
     /** Of a file that was written with these columns. Only the {@code wanted} field ids get metrics. */
     static Footer read(IntFunction<byte[]> tail, TableColumns written, IntPredicate wanted) {
         var totals = new Totals(written, wanted);
-        
+
         try {
             // Row groups come one at a time, since all of them together can outgrow the heap.
             Util.readFileMetaData(locate(tail), totals);
@@ -77,7 +78,7 @@ record Footer(Metrics metrics, List<Long> rowGroupOffsets) {
         private final Map<Integer, ByteBuffer> lower = new HashMap<>();
         private final Map<Integer, ByteBuffer> upper = new HashMap<>();
         private final Set<Integer> unbounded = new HashSet<>();
-private long rows;
+        private long rows;
 
         Totals(TableColumns written, IntPredicate wanted) {
             this.written = written;
@@ -85,8 +86,8 @@ private long rows;
         }
 
         @Override
-public void addRowGroup(RowGroup group) {
-rows += group.num_rows;
+        public void addRowGroup(RowGroup group) {
+            rows += group.num_rows;
             offsets.add(group.file_offset);
             for (int position = 0; position < group.columns.size(); position++) {
                 Column column = written.columns().get(position);
@@ -107,7 +108,8 @@ rows += group.num_rows;
             }
             if (statistics.isSetMin_value()) {
                 Type.PrimitiveType order = type.isTextual() ? Types.BinaryType.get() : TableColumns.typeOf(type);
-                Comparator<ByteBuffer> byValue = Comparator.comparing(bound -> Conversions.<Object>fromByteBuffer(order, bound), Comparators.forType(order));
+                Comparator<ByteBuffer> byValue = Comparator.comparing(
+                        bound -> Conversions.<Object>fromByteBuffer(order, bound), Comparators.forType(order));
                 lower.merge(id, bound(type, statistics.getMin_value()), BinaryOperator.minBy(byValue));
                 upper.merge(id, bound(type, statistics.getMax_value()), BinaryOperator.maxBy(byValue));
             } else if (statistics.null_count < chunk.num_values) {
@@ -121,33 +123,34 @@ rows += group.num_rows;
                 return ByteBuffer.wrap(parquet);
             }
             BigInteger unscaled = type.isHeldAsLong()
-                    ? BigInteger.valueOf(parquet.length == Integer.BYTES ? Words.intAt(parquet, 0) : Words.longAt(parquet, 0))
+                    ? BigInteger.valueOf(
+                            parquet.length == Integer.BYTES ? Words.intAt(parquet, 0) : Words.longAt(parquet, 0))
                     : new BigInteger(parquet);
             return ByteBuffer.wrap(unscaled.toByteArray());
         }
 
         @Override
-public void setVersion(int version) {}
+        public void setVersion(int version) {}
 
-@Override
-public void setSchema(List<SchemaElement> schema) {}
+        @Override
+        public void setSchema(List<SchemaElement> schema) {}
 
-@Override
-public void setNumRows(long count) {}
+        @Override
+        public void setNumRows(long count) {}
 
-@Override
-public void addKeyValueMetaData(KeyValue note) {}
+        @Override
+        public void addKeyValueMetaData(KeyValue note) {}
 
-@Override
-public void setCreatedBy(String writer) {}
+        @Override
+        public void setCreatedBy(String writer) {}
 
-@Override
-public void setFooterSigningKeyMetadata(byte[] key) {}
+        @Override
+        public void setFooterSigningKeyMetadata(byte[] key) {}
 
-@Override
-public void setEncryptionAlgorithm(EncryptionAlgorithm algorithm) {}
+        @Override
+        public void setEncryptionAlgorithm(EncryptionAlgorithm algorithm) {}
 
-Footer footer() {
+        Footer footer() {
             Stream.of(nans, lower, upper).forEach(known -> known.keySet().removeAll(unbounded));
             return new Footer(new Metrics(rows, sizes, values, nulls, nans, lower, upper), offsets);
         }

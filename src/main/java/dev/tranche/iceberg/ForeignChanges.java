@@ -1,18 +1,18 @@
 package dev.tranche.iceberg;
 
-import java.util.Optional;
-import dev.tranche.publish.Manifest;
-import java.util.stream.Stream;
-import java.util.List;
 import static java.util.Objects.requireNonNull;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.util.SnapshotUtil;
-import org.apache.iceberg.DataOperations;
-import org.apache.iceberg.SnapshotSummary;
 
+import dev.tranche.publish.Manifest;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.SnapshotUtil;
 
 /** Finds what another tool has done to a table, other than to rearrange its files or forget its past. */
 final class ForeignChanges {
@@ -25,7 +25,9 @@ final class ForeignChanges {
         }
         long own = requireNonNull(manifest.table()).sequence();
         Snapshot current = table.currentSnapshot();
-        for (Snapshot snapshot : current == null ? List.<Snapshot>of() : SnapshotUtil.ancestorsOf(current.snapshotId(), table::snapshot)) {
+        for (Snapshot snapshot : current == null
+                ? List.<Snapshot>of()
+                : SnapshotUtil.ancestorsOf(current.snapshotId(), table::snapshot)) {
             if (snapshot.sequenceNumber() == own) {
                 break;
             }
@@ -33,7 +35,8 @@ final class ForeignChanges {
                 return Optional.of("it has been rolled back to snapshot " + snapshot.snapshotId());
             }
             if (changesRows(snapshot)) {
-                return Optional.of("its snapshot " + snapshot.snapshotId() + " (" + snapshot.operation() + ") has changed rows");
+                return Optional.of(
+                        "its snapshot " + snapshot.snapshotId() + " (" + snapshot.operation() + ") has changed rows");
             }
         }
         List<ManifestFile> manifests = current == null ? List.of() : current.allManifests(io);
@@ -45,13 +48,21 @@ final class ForeignChanges {
             }
             rows += live;
         }
-        long expected = manifest.windows().values().stream().mapToLong(Manifest.Entry::rows).sum();
-        return rows == expected ? Optional.empty() : Optional.of("it has " + rows + " rows, and its windows were given " + expected);
+        long expected = manifest.windows().values().stream()
+                .mapToLong(Manifest.Entry::rows)
+                .sum();
+        return rows == expected
+                ? Optional.empty()
+                : Optional.of("it has " + rows + " rows, and its windows were given " + expected);
     }
 
     private static boolean changesRows(Snapshot snapshot) {
         return !DataOperations.REPLACE.equals(snapshot.operation())
-                && Stream.of(SnapshotSummary.ADDED_FILES_PROP, SnapshotSummary.DELETED_FILES_PROP, SnapshotSummary.ADDED_DELETE_FILES_PROP)
-                        .anyMatch(count -> !snapshot.summary().getOrDefault(count, "0").equals("0"));
+                && Stream.of(
+                                SnapshotSummary.ADDED_FILES_PROP,
+                                SnapshotSummary.DELETED_FILES_PROP,
+                                SnapshotSummary.ADDED_DELETE_FILES_PROP)
+                        .anyMatch(count ->
+                                !snapshot.summary().getOrDefault(count, "0").equals("0"));
     }
 }

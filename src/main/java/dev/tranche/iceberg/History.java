@@ -1,27 +1,26 @@
 package dev.tranche.iceberg;
 
-import java.util.Objects;
-import java.util.Map;
-import java.io.IOException;
-import java.util.stream.Stream;
-import java.util.HashSet;
-import java.util.function.Consumer;
-import java.util.Set;
 import dev.tranche.problem.OperationFailedException;
+import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
-import org.apache.iceberg.TableMetadata;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.InternalData;
+import org.apache.iceberg.PartitionStatisticsFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.types.Types;
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.StructLike;
-import org.apache.iceberg.InternalData;
-import org.apache.iceberg.StatisticsFile;
-import org.apache.iceberg.PartitionStatisticsFile;
-
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.SnapshotParser;
+import org.apache.iceberg.StatisticsFile;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types;
 
 /** The files that a table's snapshots are made of. */
 final class History {
@@ -29,7 +28,10 @@ final class History {
 
     private static final Schema ENTRY = new Schema(
             Types.NestedField.required(0, "status", Types.IntegerType.get()),
-            Types.NestedField.required(2, "data_file", Types.StructType.of(DataFile.FILE_PATH, DataFile.LOWER_BOUNDS, DataFile.UPPER_BOUNDS)));
+            Types.NestedField.required(
+                    2,
+                    "data_file",
+                    Types.StructType.of(DataFile.FILE_PATH, DataFile.LOWER_BOUNDS, DataFile.UPPER_BOUNDS)));
 
     /**
      * A line of one of Iceberg's manifests. One for a file that has left stays for a while, with that file's bounds.
@@ -42,13 +44,19 @@ final class History {
 
     /** Iceberg's own reader passes over the files that have left. */
     static void forEachEntry(StoreFiles io, String manifest, Consumer<Entry> action) {
-        try (CloseableIterable<StructLike> lines = InternalData.read(FileFormat.AVRO, io.newInputFile(io.locationOf(manifest))).project(ENTRY).build()) {
+        try (CloseableIterable<StructLike> lines = InternalData.read(
+                        FileFormat.AVRO, io.newInputFile(io.locationOf(manifest)))
+                .project(ENTRY)
+                .build()) {
             for (StructLike line : lines) {
                 StructLike file = line.get(1, StructLike.class);
                 action.accept(new Entry(
                         file.get(0, Object.class).toString(),
                         line.get(0, Integer.class) == DELETED,
-                        Stream.of(file.get(1, Object.class), file.get(2, Object.class)).filter(Objects::nonNull).<Map<?, ?>>map(bounds -> (Map<?, ?>) bounds).toList()));
+                        Stream.of(file.get(1, Object.class), file.get(2, Object.class))
+                                .filter(Objects::nonNull)
+                                .<Map<?, ?>>map(bounds -> (Map<?, ?>) bounds)
+                                .toList()));
             }
         } catch (IOException e) {
             throw OperationFailedException.cannot("read " + manifest, e);
@@ -57,7 +65,9 @@ final class History {
 
     /** The keys of a snapshot's manifests. They are read anew, since Iceberg would keep every snapshot's in memory. */
     static List<String> manifestsOf(StoreFiles io, Snapshot snapshot) {
-        return SnapshotParser.fromJson(SnapshotParser.toJson(snapshot)).allManifests(io).stream().map(manifest -> io.requireKeyOf(manifest.path())).toList();
+        return SnapshotParser.fromJson(SnapshotParser.toJson(snapshot)).allManifests(io).stream()
+                .map(manifest -> io.requireKeyOf(manifest.path()))
+                .toList();
     }
 
     /** The keys of all the objects that some snapshot needs. */
@@ -67,11 +77,18 @@ final class History {
             keys.add(io.requireKeyOf(snapshot.manifestListLocation()));
             for (String manifest : manifestsOf(io, snapshot)) {
                 if (keys.add(manifest)) {
-                    forEachEntry(io, manifest, entry -> io.keyOf(entry.location()).filter(any -> !entry.hasLeft()).ifPresent(keys::add));
+                    forEachEntry(
+                            io,
+                            manifest,
+                            entry -> io.keyOf(entry.location())
+                                    .filter(any -> !entry.hasLeft())
+                                    .ifPresent(keys::add));
                 }
             }
         }
-        Stream.concat(table.statisticsFiles().stream().map(StatisticsFile::path), table.partitionStatisticsFiles().stream().map(PartitionStatisticsFile::path))
+        Stream.concat(
+                        table.statisticsFiles().stream().map(StatisticsFile::path),
+                        table.partitionStatisticsFiles().stream().map(PartitionStatisticsFile::path))
                 .forEach(location -> io.keyOf(location).ifPresent(keys::add));
         return keys;
     }

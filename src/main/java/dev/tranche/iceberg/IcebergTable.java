@@ -1,26 +1,26 @@
 package dev.tranche.iceberg;
 
+import dev.tranche.config.Compression;
+import dev.tranche.config.Output;
 import dev.tranche.database.Databases;
-import dev.tranche.store.StoredObject;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.problem.Suggestions;
+import dev.tranche.publish.Destination;
+import dev.tranche.publish.DestinationState;
+import dev.tranche.publish.Manifest;
 import dev.tranche.publish.ObjectNames;
+import dev.tranche.publish.PublishPlan;
+import dev.tranche.publish.PublishedFolder;
+import dev.tranche.store.Store;
+import dev.tranche.store.StoredObject;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import dev.tranche.problem.Suggestions;
-import java.util.stream.Collectors;
-import dev.tranche.problem.DataRefusedException;
-import dev.tranche.config.Output;
-import dev.tranche.publish.PublishedFolder;
-import java.util.function.Predicate;
-import dev.tranche.config.Compression;
-import java.util.Optional;
-import dev.tranche.publish.PublishPlan;
-import dev.tranche.publish.Manifest;
-import dev.tranche.publish.Destination;
-import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import dev.tranche.publish.DestinationState;
-import dev.tranche.store.Store;
+import java.util.stream.Collectors;
 import org.apache.iceberg.TableMetadata;
 
 /** An output's Iceberg table as it was found, with the manifest that is true of it. */
@@ -47,9 +47,13 @@ public final class IcebergTable implements Destination {
         Output.Listing listing = format.listing();
         home = listing == null ? new FolderHome(store, io, output.folder()) : new CatalogHome(listing, io, databases);
         metadata = Failures.call("read " + fullName(), this::load);
-        notes = store.list(Commits.notesOf(output.folder())).stream().map(StoredObject::key).toList();
+        notes = store.list(Commits.notesOf(output.folder())).stream()
+                .map(StoredObject::key)
+                .toList();
         stored = Manifest.read(store, output.folder());
-        manifest = metadata.map(Commits::lastOf).filter(commit -> !commit.isEmpty()).flatMap(this::manifestOf);
+        manifest = metadata.map(Commits::lastOf)
+                .filter(commit -> !commit.isEmpty())
+                .flatMap(this::manifestOf);
     }
 
     /** Reads, and writes nothing. {@code scratch} names local files that the caller clears away. */
@@ -58,8 +62,11 @@ public final class IcebergTable implements Destination {
     }
 
     private Optional<Manifest> manifestOf(String commit) {
-        Predicate<Manifest> fits = known -> known.table() != null && known.table().commit().equals(commit);
-        return stored.filter(fits).or(() -> Manifest.readAt(store, Commits.noteOf(folder(), commit)).filter(fits));
+        Predicate<Manifest> fits =
+                known -> known.table() != null && known.table().commit().equals(commit);
+        return stored.filter(fits)
+                .or(() ->
+                        Manifest.readAt(store, Commits.noteOf(folder(), commit)).filter(fits));
     }
 
     /** As it is now, which need not be as it was found. */
@@ -70,7 +77,8 @@ public final class IcebergTable implements Destination {
                 throw io.elsewhere(known.location());
             }
             if (known.formatVersion() != FORMAT_VERSION) {
-                throw new DataRefusedException(fullName() + " has format version " + known.formatVersion() + ", and Tranche writes version " + FORMAT_VERSION + ". Choose another table and folder.");
+                throw new DataRefusedException(fullName() + " has format version " + known.formatVersion()
+                        + ", and Tranche writes version " + FORMAT_VERSION + ". Choose another table and folder.");
             }
         });
         return table;
@@ -146,18 +154,22 @@ public final class IcebergTable implements Destination {
         }
         List<StoredObject> objects = store.list(folder());
         new PublishedFolder(store, folder(), label(), Optional.empty(), objects).refuseNesting();
-        
+
         List<String> others = objects.stream()
                 .map(StoredObject::key)
-                .filter(key -> !(stored.isEmpty() && format.listing() != null && key.contains("/metadata/00000-")) && notes.stream().map(ObjectNames::stemOf).noneMatch(key::contains))
+                .filter(key -> !(stored.isEmpty() && format.listing() != null && key.contains("/metadata/00000-"))
+                        && notes.stream().map(ObjectNames::stemOf).noneMatch(key::contains))
                 .toList();
         if (others.stream().anyMatch(key -> key.endsWith(".metadata.json"))) {
-            throw new DataRefusedException(label() + " holds an Iceberg table" + (format.listing() == null
-                    ? " that a catalog keeps. Name it with `catalog` and `table`"
-                    : ", but there is no " + format.listing() + ". Register it there") + ", or choose another folder.");
+            throw new DataRefusedException(label() + " holds an Iceberg table"
+                    + (format.listing() == null
+                            ? " that a catalog keeps. Name it with `catalog` and `table`"
+                            : ", but there is no " + format.listing() + ". Register it there")
+                    + ", or choose another folder.");
         }
         if (!others.isEmpty()) {
-            throw new DataRefusedException(label() + " is to be an Iceberg table, and holds other objects: " + Suggestions.some(others) + ". Move them, or choose another folder.");
+            throw new DataRefusedException(label() + " is to be an Iceberg table, and holds other objects: "
+                    + Suggestions.some(others) + ". Move them, or choose another folder.");
         }
     }
 
@@ -165,11 +177,15 @@ public final class IcebergTable implements Destination {
     Optional<String> foreignChange() {
         TableMetadata table = metadata.orElseThrow();
         return ForeignChanges.in(io, table, manifest.orElseThrow()).or(() -> {
-            Map<String, Long> sizes = store.list(folder()).stream().collect(Collectors.toMap(StoredObject::key, StoredObject::bytes));
-            return new TableFiles(this, manifest.orElseThrow()).live(table).stream()
-                    .filter(file -> !Objects.equals(sizes.get(file.key()), file.file().fileSizeInBytes()))
-                    .findFirst()
-                    .map(file -> "its file " + file.key() + (sizes.containsKey(file.key()) ? " has another size" : " is missing"));
+            Map<String, Long> sizes =
+                    store.list(folder()).stream().collect(Collectors.toMap(StoredObject::key, StoredObject::bytes));
+            return new TableFiles(this, manifest.orElseThrow())
+                    .live(table).stream()
+                            .filter(file -> !Objects.equals(
+                                    sizes.get(file.key()), file.file().fileSizeInBytes()))
+                            .findFirst()
+                            .map(file -> "its file " + file.key()
+                                    + (sizes.containsKey(file.key()) ? " has another size" : " is missing"));
         });
     }
 
@@ -186,8 +202,10 @@ public final class IcebergTable implements Destination {
 
     /** For whatever changes the table other than a run. Empty if there is no table. */
     Optional<Manifest> requireManifest() {
-        if (metadata.filter(table -> manifest.isEmpty() && !table.snapshots().isEmpty()).isPresent()) {
-            throw new DataRefusedException(fullName() + " has no manifest that fits it. Run its job with --adopt first.");
+        if (metadata.filter(table -> manifest.isEmpty() && !table.snapshots().isEmpty())
+                .isPresent()) {
+            throw new DataRefusedException(
+                    fullName() + " has no manifest that fits it. Run its job with --adopt first.");
         }
         if (metadata.isEmpty()) {
             refuseOtherContent();

@@ -1,16 +1,16 @@
 package dev.tranche.iceberg;
 
-import java.util.ArrayList;
-import java.io.IOException;
-import java.util.Comparator;
 import dev.tranche.problem.OperationFailedException;
-import org.jspecify.annotations.Nullable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableScan;
+import org.apache.iceberg.io.CloseableIterable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A data file of a table's present snapshot.
@@ -23,8 +23,13 @@ record LiveFile(String key, DataFile file, TableWindows.Span span, boolean hasDe
         TableScan scan = new StagedTable(io, table, "").table().newScan();
         String column = table.schema().findColumnName(windows.fieldId());
         var files = new ArrayList<LiveFile>();
-        try (CloseableIterable<FileScanTask> tasks = (column == null ? scan : scan.includeColumnStats(List.of(column))).planFiles()) {
-            tasks.forEach(task -> files.add(new LiveFile(io.requireKeyOf(task.file().location()), task.file(), windows.spanOf(task.file()), !task.deletes().isEmpty())));
+        try (CloseableIterable<FileScanTask> tasks =
+                (column == null ? scan : scan.includeColumnStats(List.of(column))).planFiles()) {
+            tasks.forEach(task -> files.add(new LiveFile(
+                    io.requireKeyOf(task.file().location()),
+                    task.file(),
+                    windows.spanOf(task.file()),
+                    !task.deletes().isEmpty())));
         } catch (IOException e) {
             throw OperationFailedException.cannot("list the table's files", e);
         }

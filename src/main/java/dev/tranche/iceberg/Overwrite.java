@@ -1,22 +1,22 @@
 package dev.tranche.iceberg;
 
-import java.util.HashMap;
+import dev.tranche.publish.SpoolFile;
 import dev.tranche.row.Batch;
+import dev.tranche.row.Window;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.NavigableSet;
-import org.jspecify.annotations.Nullable;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.TreeSet;
-import dev.tranche.row.Window;
-import java.util.stream.Collectors;
-import dev.tranche.publish.SpoolFile;
-import java.util.ArrayList;
 import java.util.function.Consumer;
-import java.util.Collection;
+import java.util.stream.Collectors;
+import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.OverwriteFiles;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Replaces some windows of a table in one snapshot. It goes by what the files hold now, and not by what Tranche once
@@ -59,7 +59,13 @@ final class Overwrite {
     private final Map<Place, List<Piece>> places = new LinkedHashMap<>();
 
     /** {@code leaving} has the windows that give way, each with the rows that the manifest has for it. */
-    Overwrite(IcebergTable table, TableFiles files, Uploads uploads, StagedTable staged, PartitionSpec spec, Map<Window, Long> leaving) {
+    Overwrite(
+            IcebergTable table,
+            TableFiles files,
+            Uploads uploads,
+            StagedTable staged,
+            PartitionSpec spec,
+            Map<Window, Long> leaving) {
         this.table = table;
         this.files = files;
         this.uploads = uploads;
@@ -78,8 +84,12 @@ final class Overwrite {
         }
         for (Arrival arrival : arrivals) {
             arrival.uploaded().forEach(file -> snapshot.addFile(file.under(spec)));
-            String pack = files.windows().packOf(TableWindows.Span.of(arrival.window())).orElseThrow();
-            arrival.small().forEach(small -> piecesOf(new Place(spec.specId(), small.partition(), pack)).add(new New(small)));
+            String pack = files.windows()
+                    .packOf(TableWindows.Span.of(arrival.window()))
+                    .orElseThrow();
+            arrival.small()
+                    .forEach(small -> piecesOf(new Place(spec.specId(), small.partition(), pack))
+                            .add(new New(small)));
         }
         for (LiveFile file : untouched) {
             if (file.file().fileSizeInBytes() < Arrival.SMALL_BYTES && places.containsKey(placeOf(file))) {
@@ -93,16 +103,22 @@ final class Overwrite {
 
     /** Returns the files that have none of their rows. */
     private List<LiveFile> removeLeaving(List<LiveFile> live) {
-        NavigableSet<String> names = leaving.keySet().stream().map(Window::name).collect(Collectors.toCollection(TreeSet::new));
+        NavigableSet<String> names =
+                leaving.keySet().stream().map(Window::name).collect(Collectors.toCollection(TreeSet::new));
         var others = new ArrayList<LiveFile>();
-        live.stream().filter(file -> !file.span().reaches(names) || !remove(file)).forEach(others::add);
+        live.stream()
+                .filter(file -> !file.span().reaches(names) || !remove(file))
+                .forEach(others::add);
         // Undated rows may lie in almost any file, so those are read only as long as some are missing.
         var undated = new Window.Undated();
-        others.removeIf(file -> file.span().mayHaveUndated() && !file.span().reaches(names)
-                && found.getOrDefault(undated, 0L) < leaving.getOrDefault(undated, 0L) && remove(file));
+        others.removeIf(file -> file.span().mayHaveUndated()
+                && !file.span().reaches(names)
+                && found.getOrDefault(undated, 0L) < leaving.getOrDefault(undated, 0L)
+                && remove(file));
         leaving.forEach((window, rows) -> {
             if (!rows.equals(found.get(window))) {
-                throw table.changedByAnother("it has " + found.getOrDefault(window, 0L) + " rows for window " + window.name() + ", which was given " + rows);
+                throw table.changedByAnother("it has " + found.getOrDefault(window, 0L) + " rows for window "
+                        + window.name() + ", which was given " + rows);
             }
         });
         return others;
@@ -122,7 +138,10 @@ final class Overwrite {
     }
 
     private Place placeOf(LiveFile file) {
-        return new Place(file.file().specId(), file.partition(), files.windows().packOf(file.span()).orElse(file.key()));
+        return new Place(
+                file.file().specId(),
+                file.partition(),
+                files.windows().packOf(file.span()).orElse(file.key()));
     }
 
     private List<Piece> piecesOf(Place place) {
@@ -147,9 +166,11 @@ final class Overwrite {
     private void add(Place place, List<Piece> pack) {
         PartitionSpec itsSpec = staged.current().spec(place.specId());
         if (pack.size() == 1 && pack.get(0) instanceof New alone) {
-            snapshot.addFile(uploads.copy(alone.small().file(), place.partition()).under(itsSpec));
+            snapshot.addFile(
+                    uploads.copy(alone.small().file(), place.partition()).under(itsSpec));
         } else if (pack.size() > 1 || ((Old) pack.get(0)).losesRows()) {
-            SpoolFile packed = files.write(out -> pack.forEach(piece -> move(piece, out))).orElseThrow();
+            SpoolFile packed =
+                    files.write(out -> pack.forEach(piece -> move(piece, out))).orElseThrow();
             snapshot.addFile(uploads.move(packed, place.partition()).under(itsSpec));
         }
     }

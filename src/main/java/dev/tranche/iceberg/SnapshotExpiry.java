@@ -1,23 +1,23 @@
 package dev.tranche.iceberg;
 
-import java.io.InputStream;
-import java.util.TreeSet;
-import java.time.Instant;
-import dev.tranche.problem.OperationFailedException;
-import dev.tranche.store.StoredObject;
-import dev.tranche.store.Store;
-import java.util.function.Consumer;
-import java.io.IOException;
-import java.util.List;
-import dev.tranche.store.StoreKeys;
-import java.util.Optional;
-import dev.tranche.publish.Manifest;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.ExpireSnapshots;
-import org.apache.iceberg.util.SnapshotUtil;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tranche.problem.OperationFailedException;
+import dev.tranche.publish.Manifest;
+import dev.tranche.store.Store;
+import dev.tranche.store.StoreKeys;
+import dev.tranche.store.StoredObject;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.SnapshotUtil;
 
 /** Takes snapshots out of a table, and deletes the files that only they needed. */
 public final class SnapshotExpiry {
@@ -39,9 +39,14 @@ public final class SnapshotExpiry {
             return remove(table, table.manifest().orElseThrow(), lock.map(held -> new Commits(table, held)), staged -> {
                 Snapshot current = staged.current().currentSnapshot();
                 if (current != null) {
-                    for (Snapshot snapshot : SnapshotUtil.ancestorsOf(current.snapshotId(), staged.current()::snapshot)) {
+                    for (Snapshot snapshot :
+                            SnapshotUtil.ancestorsOf(current.snapshotId(), staged.current()::snapshot)) {
                         if (snapshot.timestampMillis() <= cutoff.toEpochMilli()) {
-                            staged.table().expireSnapshots().expireOlderThan(snapshot.timestampMillis()).cleanupLevel(ExpireSnapshots.CleanupLevel.NONE).commit();
+                            staged.table()
+                                    .expireSnapshots()
+                                    .expireOlderThan(snapshot.timestampMillis())
+                                    .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
+                                    .commit();
                             return;
                         }
                     }
@@ -51,7 +56,8 @@ public final class SnapshotExpiry {
     }
 
     /** The files are listed before the commit, so that after a crash the next expiry still knows of them. */
-    static Result remove(IcebergTable table, Manifest manifest, Optional<Commits> commits, Consumer<StagedTable> removal) {
+    static Result remove(
+            IcebergTable table, Manifest manifest, Optional<Commits> commits, Consumer<StagedTable> removal) {
         TableMetadata before = table.load().orElseThrow();
         var trial = new StagedTable(table.io(), before, "");
         removal.accept(trial);
@@ -72,13 +78,18 @@ public final class SnapshotExpiry {
             });
             doomed.removeAll(History.reachable(table.io(), table.load().orElseThrow()));
         }
-        List<StoredObject> objects = table.store().list(table.folder()).stream().filter(object -> doomed.contains(object.key())).toList();
+        List<StoredObject> objects = table.store().list(table.folder()).stream()
+                .filter(object -> doomed.contains(object.key()))
+                .toList();
         if (commits.isPresent()) {
             objects.forEach(object -> table.store().delete(object.key()));
             table.store().delete(listKey);
             commits.get().tidy(true);
         }
-        return new Result(snapshots, objects.size(), objects.stream().mapToLong(StoredObject::bytes).sum());
+        return new Result(
+                snapshots,
+                objects.size(),
+                objects.stream().mapToLong(StoredObject::bytes).sum());
     }
 
     private static List<String> lines(Store store, String key) {

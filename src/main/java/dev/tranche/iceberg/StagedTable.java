@@ -1,13 +1,13 @@
 package dev.tranche.iceberg;
 
 import java.util.function.UnaryOperator;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
-import org.apache.iceberg.LocationProviders;
 
 /**
  * A table whose changes gather in memory, to be committed as one. Iceberg's own transaction would repeat them on a

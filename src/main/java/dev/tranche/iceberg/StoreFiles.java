@@ -1,26 +1,27 @@
 package dev.tranche.iceberg;
 
-import java.nio.file.Path;
-import java.io.IOException;
-import dev.tranche.store.Store;
+import static java.util.Objects.requireNonNull;
+
 import dev.tranche.config.Output;
-import java.util.Optional;
-import dev.tranche.problem.TrancheException;
-import java.io.InputStream;
+import dev.tranche.config.StoreConfig;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.OperationFailedException;
+import dev.tranche.problem.TrancheException;
+import dev.tranche.store.Store;
 import java.io.ByteArrayOutputStream;
-import org.jspecify.annotations.Nullable;
-import dev.tranche.config.StoreConfig;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import static java.util.Objects.requireNonNull;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
-import org.apache.iceberg.inmemory.InMemoryInputFile;
-import org.apache.iceberg.exceptions.NotFoundException;
+import org.jspecify.annotations.Nullable;
 
 /** Lets Iceberg read and write a table's metadata through the output's store, and nowhere but in its folder. */
 final class StoreFiles implements FileIO {
@@ -71,9 +72,10 @@ final class StoreFiles implements FileIO {
     }
 
     DataRefusedException elsewhere(String location) {
-        return new DataRefusedException("The table has its files at " + location + ", and this output's folder is " + tableLocation()
-                + ". It is another job's or tool's, or it has been moved, which Iceberg's absolute paths do not allow."
-                + " Choose another table and folder, or move it back.");
+        return new DataRefusedException(
+                "The table has its files at " + location + ", and this output's folder is " + tableLocation()
+                        + ". It is another job's or tool's, or it has been moved, which Iceberg's absolute paths do not allow."
+                        + " Choose another table and folder, or move it back.");
     }
 
     @Override
@@ -102,8 +104,9 @@ final class StoreFiles implements FileIO {
 
         private InputFile content() {
             if (content == null) {
-                try (InputStream in = store.open(requireKeyOf(location)).orElseThrow(() -> new DataRefusedException(
-                        "The table's file " + location + " is missing. Restore it; or delete the table, and run the job again."))) {
+                try (InputStream in = store.open(requireKeyOf(location))
+                        .orElseThrow(() -> new DataRefusedException("The table's file " + location
+                                + " is missing. Restore it; or delete the table, and run the job again."))) {
                     content = new InMemoryInputFile(location, in.readAllBytes());
                 } catch (IOException e) {
                     throw notTriedAgain(OperationFailedException.cannot("read " + location, e));

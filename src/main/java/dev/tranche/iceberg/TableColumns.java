@@ -1,31 +1,33 @@
 package dev.tranche.iceberg;
 
-import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+
+import dev.tranche.publish.Layout;
+import dev.tranche.publish.Manifest;
+import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.ColumnVector;
+import dev.tranche.row.Values;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import dev.tranche.row.Values;
-import dev.tranche.row.Column;
 import java.util.Optional;
-import java.nio.ByteBuffer;
-import dev.tranche.publish.Manifest;
-import dev.tranche.row.ColumnVector;
-import dev.tranche.publish.Layout;
-import dev.tranche.row.ColumnType;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.Types;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Conversions;
-
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
 
 /** A table's columns in Tranche's types, in order, with the label of each row's window last if there is one. */
 record TableColumns(List<Column> columns, Map<String, Integer> ids) {
     static List<Column> columnsOf(Layout layout) {
         return Stream.concat(
-                        layout.columns().stream().map(field -> new Column(field.name(), ColumnType.parse(field.type()))),
-                        Stream.ofNullable(layout.options().get(Layout.WINDOW_LABEL)).map(label -> new Column(label, ColumnType.TEXT)))
+                        layout.columns().stream()
+                                .map(field -> new Column(field.name(), ColumnType.parse(field.type()))),
+                        Stream.ofNullable(layout.options().get(Layout.WINDOW_LABEL))
+                                .map(label -> new Column(label, ColumnType.TEXT)))
                 .toList();
     }
 
@@ -42,7 +44,10 @@ record TableColumns(List<Column> columns, Map<String, Integer> ids) {
         List<Column> columns = schema.columns().stream()
                 .flatMap(field -> typeOf(field.type()).map(type -> new Column(field.name(), type)).stream())
                 .toList();
-        return new TableColumns(columns, schema.columns().stream().collect(Collectors.toMap(Types.NestedField::name, Types.NestedField::fieldId)));
+        return new TableColumns(
+                columns,
+                schema.columns().stream()
+                        .collect(Collectors.toMap(Types.NestedField::name, Types.NestedField::fieldId)));
     }
 
     int idOf(Column column) {
@@ -52,8 +57,13 @@ record TableColumns(List<Column> columns, Map<String, Integer> ids) {
     /** It keeps the comments that users have given the columns of the {@code old} one. */
     Schema schema(Schema old) {
         return new Schema(columns.stream()
-                .map(column -> Types.NestedField.optional(idOf(column), column.name(), typeOf(column.type()),
-                        Optional.ofNullable(old.findField(idOf(column))).map(Types.NestedField::doc).orElse(null)))
+                .map(column -> Types.NestedField.optional(
+                        idOf(column),
+                        column.name(),
+                        typeOf(column.type()),
+                        Optional.ofNullable(old.findField(idOf(column)))
+                                .map(Types.NestedField::doc)
+                                .orElse(null)))
                 .toList());
     }
 
@@ -77,8 +87,17 @@ record TableColumns(List<Column> columns, Map<String, Integer> ids) {
         if (type instanceof Types.DecimalType decimal) {
             return Optional.of(ColumnType.decimal(decimal.precision(), decimal.scale()));
         }
-        return Stream.of(ColumnType.BOOLEAN, ColumnType.INT32, ColumnType.INT64, ColumnType.FLOAT, ColumnType.DOUBLE, ColumnType.DATE,
-                        ColumnType.timestamp(ColumnType.MICRO_DIGITS, false), ColumnType.timestamp(ColumnType.MICRO_DIGITS, true), ColumnType.TEXT, ColumnType.BINARY)
+        return Stream.of(
+                        ColumnType.BOOLEAN,
+                        ColumnType.INT32,
+                        ColumnType.INT64,
+                        ColumnType.FLOAT,
+                        ColumnType.DOUBLE,
+                        ColumnType.DATE,
+                        ColumnType.timestamp(ColumnType.MICRO_DIGITS, false),
+                        ColumnType.timestamp(ColumnType.MICRO_DIGITS, true),
+                        ColumnType.TEXT,
+                        ColumnType.BINARY)
                 .filter(own -> typeOf(own).equals(type))
                 .findFirst();
     }

@@ -2,33 +2,32 @@ package dev.tranche.iceberg;
 
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.RunStoppedException;
-import dev.tranche.store.StoredObject;
-import dev.tranche.publish.RowMatch;
-import java.util.Optional;
 import dev.tranche.problem.Suggestions;
-import java.util.Set;
-import java.nio.ByteBuffer;
-import dev.tranche.store.Store;
-import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.function.Function;
-import dev.tranche.publish.Manifest;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.TreeSet;
 import dev.tranche.publish.Erasure;
+import dev.tranche.publish.Manifest;
+import dev.tranche.publish.RowMatch;
 import dev.tranche.row.Batch;
-import java.util.stream.Stream;
+import dev.tranche.store.Store;
+import dev.tranche.store.StoredObject;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.Map;
 import java.util.List;
-import java.nio.file.Path;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.Snapshot;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.RewriteManifests;
-
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
 
 /**
  * Removes rows from a table and from its past. It searches every file in the folder, listed or not, so it can be run
@@ -62,7 +61,9 @@ public final class TableErasure {
                 new TableErasure(table, manifest.get(), match, erasure).run(lock.map(held -> new Commits(table, held)));
             } else if (lock.isPresent()) {
                 // No commit has succeeded yet, so these are the uploads of runs that died.
-                table.store().list(table.folder() + "/data").forEach(left -> table.store().delete(left.key()));
+                table.store()
+                        .list(table.folder() + "/data")
+                        .forEach(left -> table.store().delete(left.key()));
             }
             return true;
         });
@@ -73,30 +74,39 @@ public final class TableErasure {
         TableMetadata found = table.metadata().orElseThrow();
         search();
         Set<String> live = files.live(found).stream().map(LiveFile::key).collect(Collectors.toSet());
-        matches.forEach((key, rows) -> erasure.found(table.label(), live.contains(key) ? "live" : "old snapshots", rows, 1));
+        matches.forEach(
+                (key, rows) -> erasure.found(table.label(), live.contains(key) ? "live" : "old snapshots", rows, 1));
         erasure.lackTheColumn(table.label(), lacking);
         Set<Long> doomed = taintedSnapshots(found);
         List<String> refs = found.refs().keySet().stream()
-                .filter(ref -> !ref.equals(SnapshotRef.MAIN_BRANCH) && doomed.contains(found.ref(ref).snapshotId())).sorted().toList();
+                .filter(ref -> !ref.equals(SnapshotRef.MAIN_BRANCH)
+                        && doomed.contains(found.ref(ref).snapshotId()))
+                .sorted()
+                .toList();
         if (!doomed.isEmpty()) {
-            erasure.alsoLoses(table.label() + ": " + doomed.size() + " of its " + found.snapshots().size() + " snapshots, to which time travel ends"
+            erasure.alsoLoses(table.label() + ": " + doomed.size() + " of its "
+                    + found.snapshots().size() + " snapshots, to which time travel ends"
                     + (refs.isEmpty() ? "" : ", and the tags or branches " + Suggestions.some(refs)) + ".");
         }
         commits.ifPresent(own -> erase(found, doomed, own));
     }
 
     private void erase(TableMetadata found, Set<Long> doomed, Commits commits) {
-        if (found.currentSnapshot() != null && doomed.contains(found.currentSnapshot().snapshotId())) {
+        if (found.currentSnapshot() != null
+                && doomed.contains(found.currentSnapshot().snapshotId())) {
             var uploads = new Uploads(table, files, commits);
             manifest = commits.commit((staged, name) -> rewrite(staged, uploads, name));
         }
         search();
         SnapshotExpiry.remove(table, manifest, Optional.of(commits), staged -> {
             Set<Long> ids = taintedSnapshots(staged.current());
-            if (staged.current().currentSnapshot() != null && ids.contains(staged.current().currentSnapshot().snapshotId())) {
-                throw new RunStoppedException("Another writer has put the rows back into " + table.label() + ". Erase again.");
+            if (staged.current().currentSnapshot() != null
+                    && ids.contains(staged.current().currentSnapshot().snapshotId())) {
+                throw new RunStoppedException(
+                        "Another writer has put the rows back into " + table.label() + ". Erase again.");
             }
-            staged.change(metadata -> TableMetadata.buildFrom(metadata).removeSnapshots(ids).build());
+            staged.change(metadata ->
+                    TableMetadata.buildFrom(metadata).removeSnapshots(ids).build());
         });
         commits.tidy(true);
         search();
@@ -107,12 +117,17 @@ public final class TableErasure {
                         objects.stream().filter(key -> matches.getOrDefault(key, 0L) > 0))
                 .toList();
         left.stream().filter(key -> !needed.contains(key)).forEach(table.store()::delete);
-        left.stream().filter(needed::contains).forEach(key -> erasure.failed(table.label() + ": another writer has just listed " + key + ". Erase again."));
+        left.stream()
+                .filter(needed::contains)
+                .forEach(key ->
+                        erasure.failed(table.label() + ": another writer has just listed " + key + ". Erase again."));
     }
 
     /** Each data file is read once, however often this is called. */
     private void search() {
-        objects = table.store().list(table.folder()).stream().map(StoredObject::key).collect(Collectors.toCollection(TreeSet::new));
+        objects = table.store().list(table.folder()).stream()
+                .map(StoredObject::key)
+                .collect(Collectors.toCollection(TreeSet::new));
         objects.stream()
                 .filter(key -> !key.startsWith(table.folder() + "/metadata/") && !key.endsWith(".crc"))
                 .forEach(key -> matches.computeIfAbsent(key, this::count));
@@ -143,13 +158,16 @@ public final class TableErasure {
 
     private Set<Long> taintedSnapshots(TableMetadata metadata) {
         return metadata.snapshots().stream()
-                .filter(snapshot -> History.manifestsOf(table.io(), snapshot).stream().anyMatch(this::isTainted))
+                .filter(snapshot ->
+                        History.manifestsOf(table.io(), snapshot).stream().anyMatch(this::isTainted))
                 .map(Snapshot::snapshotId)
                 .collect(Collectors.toSet());
     }
 
     private boolean isManifest(String key) {
-        return key.endsWith(".avro") && key.startsWith(table.folder() + "/metadata/") && !key.contains("/metadata/snap-");
+        return key.endsWith(".avro")
+                && key.startsWith(table.folder() + "/metadata/")
+                && !key.contains("/metadata/snap-");
     }
 
     private boolean isTainted(String manifestKey) {
@@ -157,7 +175,9 @@ public final class TableErasure {
             var found = new AtomicBoolean();
             History.forEachEntry(table.io(), manifestKey, entry -> {
                 Optional<String> key = table.io().keyOf(entry.location());
-                if (key.filter(objects::contains).isPresent() ? matches.getOrDefault(key.orElseThrow(), 0L) > 0 : hasTheValue(entry)) {
+                if (key.filter(objects::contains).isPresent()
+                        ? matches.getOrDefault(key.orElseThrow(), 0L) > 0
+                        : hasTheValue(entry)) {
                     found.set(true);
                 }
             });
@@ -167,23 +187,28 @@ public final class TableErasure {
 
     /** Of a file that has been deleted, and whose bounds are all that is left. */
     private boolean hasTheValue(History.Entry entry) {
-        return files.columns().columns().stream().anyMatch(column -> entry.bounds().stream()
-                .anyMatch(bounds -> bounds.get(files.columns().idOf(column)) instanceof ByteBuffer bound
-                        && match.isNamedBy(column.name(), TableColumns.valueOf(column.type(), bound))));
+        return files.columns().columns().stream()
+                .anyMatch(column -> entry.bounds().stream()
+                        .anyMatch(bounds -> bounds.get(files.columns().idOf(column)) instanceof ByteBuffer bound
+                                && match.isNamedBy(column.name(), TableColumns.valueOf(column.type(), bound))));
     }
 
     private Manifest rewrite(StagedTable staged, Uploads uploads, String commit) {
         table.refuseForeignChanges(staged.current(), manifest);
         search();
         Manifest next = manifest.copy();
-        Map<String, String> summary = Map.of(Commits.JOB, manifest.job(), Commits.COMMIT, commit, "tranche.erase", "true");
-        List<LiveFile> holding = files.live(staged.current()).stream().filter(file -> matches.getOrDefault(file.key(), 0L) > 0).toList();
+        Map<String, String> summary =
+                Map.of(Commits.JOB, manifest.job(), Commits.COMMIT, commit, "tranche.erase", "true");
+        List<LiveFile> holding = files.live(staged.current()).stream()
+                .filter(file -> matches.getOrDefault(file.key(), 0L) > 0)
+                .toList();
         if (!holding.isEmpty()) {
             OverwriteFiles overwrite = staged.table().newOverwrite();
             for (LiveFile file : holding) {
                 overwrite.deleteFile(file.file());
                 files.withCopy(file.key(), copy -> files.write(out -> copyTheOthers(copy, out, next)))
-                        .ifPresent(rest -> overwrite.addFile(uploads.move(rest, file.partition()).under(staged.current().spec(file.file().specId()))));
+                        .ifPresent(rest -> overwrite.addFile(uploads.move(rest, file.partition())
+                                .under(staged.current().spec(file.file().specId()))));
             }
             summary.forEach(overwrite::set);
             overwrite.commit();
@@ -205,8 +230,12 @@ public final class TableErasure {
                 files.windows().forEachRun(rows, (window, from, to) -> {
                     int lost = erased.get(from, to).cardinality();
                     if (lost > 0) {
-                        next.windows().computeIfPresent(window.name(),
-                                (name, entry) -> entry.rows() == lost ? null : new Manifest.Entry(entry.rows() - lost, List.of(), null));
+                        next.windows()
+                                .computeIfPresent(
+                                        window.name(),
+                                        (name, entry) -> entry.rows() == lost
+                                                ? null
+                                                : new Manifest.Entry(entry.rows() - lost, List.of(), null));
                     }
                 });
                 out.accept(rows.without(erased));

@@ -1,29 +1,29 @@
 package dev.tranche.iceberg;
 
-import java.io.BufferedOutputStream;
-import java.util.HashMap;
-import dev.tranche.row.Batch;
+import dev.tranche.format.parquet.IcebergFiles;
+import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.OperationFailedException;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
+import dev.tranche.publish.Layout;
+import dev.tranche.publish.Manifest;
+import dev.tranche.publish.SpoolFile;
+import dev.tranche.row.Batch;
 import dev.tranche.row.BatchWriter;
 import dev.tranche.row.Window;
-import java.util.BitSet;
-import dev.tranche.format.parquet.IcebergFiles;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
-import dev.tranche.problem.DataRefusedException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.io.OutputStream;
-import dev.tranche.publish.SpoolFile;
-import java.util.Optional;
-import dev.tranche.publish.Manifest;
-import java.nio.file.Path;
-import java.io.IOException;
-import java.nio.file.Files;
-import dev.tranche.publish.Layout;
-import java.util.function.Consumer;
 import org.apache.iceberg.TableMetadata;
 
 /** Reads and writes a table's data files in one set of columns, by way of local files. */
@@ -60,7 +60,8 @@ final class TableFiles {
     <T> T withCopy(String key, Function<Path, T> work) {
         Path copy = table.newScratchFile();
         try {
-            try (InputStream content = table.store().open(key).orElseThrow(() -> new DataRefusedException(key + " is missing."));
+            try (InputStream content =
+                            table.store().open(key).orElseThrow(() -> new DataRefusedException(key + " is missing."));
                     OutputStream out = Files.newOutputStream(copy)) {
                 content.transferTo(out);
             }
@@ -106,7 +107,8 @@ final class TableFiles {
         }
         long count = read(copy, rows);
         if (count != file.file().recordCount()) {
-            throw new DataRefusedException(file.key() + " has " + count + " rows, and the table lists it with " + file.file().recordCount() + ".");
+            throw new DataRefusedException(file.key() + " has " + count + " rows, and the table lists it with "
+                    + file.file().recordCount() + ".");
         }
         return count;
     }
@@ -114,9 +116,14 @@ final class TableFiles {
     /** The file is read only if its metrics leave a doubt. */
     Map<Window, Long> rowsByWindow(LiveFile file) {
         var rows = new HashMap<Window, Long>();
-        file.span().only().ifPresentOrElse(
-                window -> rows.put(window, file.file().recordCount()),
-                () -> read(file, batch -> windows.forEachRun(batch, (window, from, to) -> rows.merge(window, (long) to - from, Long::sum))));
+        file.span()
+                .only()
+                .ifPresentOrElse(
+                        window -> rows.put(window, file.file().recordCount()),
+                        () -> read(
+                                file,
+                                batch -> windows.forEachRun(
+                                        batch, (window, from, to) -> rows.merge(window, (long) to - from, Long::sum))));
         return rows;
     }
 
@@ -131,7 +138,8 @@ final class TableFiles {
         Path path = table.newScratchFile();
         var rows = new AtomicLong();
         try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(path))) {
-            BatchWriter writer = new IcebergFiles(table.compression(), columns.ids()).open(columns.columns(), "", out, WRITER_BYTES);
+            BatchWriter writer =
+                    new IcebergFiles(table.compression(), columns.ids()).open(columns.columns(), "", out, WRITER_BYTES);
             source.accept(batch -> {
                 try {
                     writer.write(batch);

@@ -2,9 +2,9 @@ package dev.tranche.iceberg;
 
 import java.util.Map;
 import java.util.Optional;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
 
 /** What says which metadata file is a table's present one: its own folder, or a catalog. */
 sealed interface TableHome permits FolderHome, CatalogHome {

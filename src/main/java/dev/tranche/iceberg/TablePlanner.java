@@ -1,24 +1,24 @@
 package dev.tranche.iceberg;
 
-import java.util.NavigableSet;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tranche.config.Json;
+import dev.tranche.plan.Coverage;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.publish.Layout;
+import dev.tranche.publish.Manifest;
+import dev.tranche.publish.PublishPlan;
+import dev.tranche.row.Window;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeSet;
-import java.util.TreeMap;
-import dev.tranche.row.Window;
-import dev.tranche.problem.DataRefusedException;
 import java.util.NavigableMap;
-import dev.tranche.config.Json;
-import java.util.function.Function;
-import dev.tranche.publish.PublishPlan;
-import java.util.Optional;
-import dev.tranche.publish.Manifest;
-import dev.tranche.plan.Coverage;
+import java.util.NavigableSet;
 import java.util.Objects;
-import java.util.ArrayList;
-import java.io.IOException;
-import dev.tranche.publish.Layout;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
 import org.apache.iceberg.TableMetadata;
 
 /** Decides whether a run may write to a table as it found it, and whether the table evolves or starts over. */
@@ -40,12 +40,19 @@ final class TablePlanner {
     TableState plan() {
         found.refuseOtherContent();
         if (found.metadata().isEmpty()) {
-            return begin(Evolution.of(new TableColumns(List.of(), Map.of()), 0, offer.layout(), null, offer).ids(), Coverage.NONE, Optional.empty(), false);
+            return begin(
+                    Evolution.of(new TableColumns(List.of(), Map.of()), 0, offer.layout(), null, offer)
+                            .ids(),
+                    Coverage.NONE,
+                    Optional.empty(),
+                    false);
         }
         TableMetadata table = found.metadata().get();
         Optional<Manifest> known = found.manifest();
         if (known.isEmpty()) {
-            boolean isOnlyCreated = table.properties().containsKey(Commits.JOB) && Commits.lastOf(table).isEmpty() && table.snapshots().isEmpty();
+            boolean isOnlyCreated = table.properties().containsKey(Commits.JOB)
+                    && Commits.lastOf(table).isEmpty()
+                    && table.snapshots().isEmpty();
             if (!isOnlyCreated && !may.adopt()) {
                 throw new DataRefusedException(found.fullName() + whoseWithoutAManifest(table));
             }
@@ -53,23 +60,28 @@ final class TablePlanner {
         }
         Manifest old = known.get();
         if (offer.otherOwnerOf(old).isPresent() && !may.adopt()) {
-            throw new DataRefusedException(found.fullName() + " " + offer.otherOwnerOf(old).get()
-                    + ". Choose another table and folder, or run with --adopt to take it over.");
+            throw new DataRefusedException(
+                    found.fullName() + " " + offer.otherOwnerOf(old).get()
+                            + ". Choose another table and folder, or run with --adopt to take it over.");
         }
         Optional<String> foreign = found.foreignChange();
         if (foreign.isPresent() && !may.adopt() && !may.rebuild()) {
             throw found.changedByAnother(foreign.get());
         }
         if (table.snapshots().size() > MANY_SNAPSHOTS) {
-            warnings.add(found.label() + " has " + table.snapshots().size() + " snapshots, and each makes runs and queries slower. `keep.snapshots` limits them.");
+            warnings.add(found.label() + " has " + table.snapshots().size()
+                    + " snapshots, and each makes runs and queries slower. `keep.snapshots` limits them.");
         }
-        return may.rebuild() || foreign.isPresent() || offer.readsAnotherSourceThan(old) ? startOver(table, known) : evolve(table, old);
+        return may.rebuild() || foreign.isPresent() || offer.readsAnotherSourceThan(old)
+                ? startOver(table, known)
+                : evolve(table, old);
     }
 
     private String whoseWithoutAManifest(TableMetadata table) {
         String owner = table.properties().get(Commits.JOB);
         return offer.job().equals(owner)
-                ? " has no manifest that fits it. Restore _tranche/" + found.folder() + ", or run with --adopt to write its windows again."
+                ? " has no manifest that fits it. Restore _tranche/" + found.folder()
+                        + ", or run with --adopt to write its windows again."
                 : (owner == null ? " was made by another tool" : " belongs to job " + owner)
                         + ". Choose another table and folder, or run with --adopt to replace its rows.";
     }
@@ -86,43 +98,59 @@ final class TablePlanner {
             return startOver(table, Optional.of(old));
         }
         if (!obstacles.isEmpty()) {
-            throw new DataRefusedException(found.label() + " cannot take the job's columns as they are now:\n  " + String.join(".\n  ", obstacles)
+            throw new DataRefusedException(found.label() + " cannot take the job's columns as they are now:\n  "
+                    + String.join(".\n  ", obstacles)
                     + ".\nOr undo the change, or run with --rebuild to write every window again.");
         }
         if (!evolution.changes().isEmpty()) {
             warnings.add(found.label() + " evolves: " + String.join("; ", evolution.changes()) + ".");
         }
         List<String> redefined = offer.redefinitionsOf(old);
-        Manifest start = manifest(evolution.ids(), old.coverage(), new TreeMap<>(old.windows()), new TreeSet<>(old.pending()), List.of());
-        return new TableState(found, new PublishPlan(start, Optional.empty(), redefined, offer.choosesOtherRowsThan(old), warnings), false);
+        Manifest start = manifest(
+                evolution.ids(), old.coverage(), new TreeMap<>(old.windows()), new TreeSet<>(old.pending()), List.of());
+        return new TableState(
+                found,
+                new PublishPlan(start, Optional.empty(), redefined, offer.choosesOtherRowsThan(old), warnings),
+                false);
     }
 
     private static String windowsOf(Layout layout) {
-        return layout.window() == null ? "none" : layout.window() + (layout.options().containsKey(Layout.WINDOW_LABEL) ? " (labelled)" : "");
+        return layout.window() == null
+                ? "none"
+                : layout.window() + (layout.options().containsKey(Layout.WINDOW_LABEL) ? " (labelled)" : "");
     }
 
     /** The source may have renamed the column that they go by. */
     private boolean hasSameWindows(Manifest old, Map<String, Integer> ids) {
         Layout.Windows before = old.layout().window();
         Layout.Windows now = offer.layout().window();
-        Function<Layout, List<?>> kind = layout -> List.of(layout.options().keySet(), layout.options().getOrDefault(Layout.WINDOW_ENCODING, ""));
+        Function<Layout, List<?>> kind =
+                layout -> List.of(layout.options().keySet(), layout.options().getOrDefault(Layout.WINDOW_ENCODING, ""));
         if (!kind.apply(old.layout()).equals(kind.apply(offer.layout()))) {
             return false;
         }
         if (before == null || now == null || !offer.layout().options().containsKey(Layout.WINDOW_COLUMN)) {
             return Objects.equals(before, now);
         }
-        return before.every().equals(now.every()) && before.zone().equals(now.zone())
-                && new TableWindows(old.layout(), TableColumns.of(old)).fieldId() == new TableWindows(offer.layout(), TableColumns.of(offer.layout(), ids)).fieldId();
+        return before.every().equals(now.every())
+                && before.zone().equals(now.zone())
+                && new TableWindows(old.layout(), TableColumns.of(old)).fieldId()
+                        == new TableWindows(offer.layout(), TableColumns.of(offer.layout(), ids)).fieldId();
     }
 
     /** Most readers fail on a table whose earlier partitions go by a column that it no longer has. */
     private void refuseToDropPartitions(TableMetadata table, Map<String, Integer> ids) {
-        table.specs().stream().flatMap(spec -> spec.fields().stream()).filter(field -> !ids.containsValue(field.sourceId())).findFirst().ifPresent(field -> {
-            String name = table.schema().findColumnName(field.sourceId());
-            throw new DataRefusedException(found.label() + " is partitioned by " + name + ", so that column can neither go nor change its type or mask."
-                    + " If it has a new name, write `columns: {NEW: {was: " + name + "}}`. Otherwise undo the change, or export to another folder.");
-        });
+        table.specs().stream()
+                .flatMap(spec -> spec.fields().stream())
+                .filter(field -> !ids.containsValue(field.sourceId()))
+                .findFirst()
+                .ifPresent(field -> {
+                    String name = table.schema().findColumnName(field.sourceId());
+                    throw new DataRefusedException(found.label() + " is partitioned by " + name
+                            + ", so that column can neither go nor change its type or mask."
+                            + " If it has a new name, write `columns: {NEW: {was: " + name
+                            + "}}`. Otherwise undo the change, or export to another folder.");
+                });
     }
 
     /** What a table of Tranche's holds, although its manifest is lost. */
@@ -131,10 +159,22 @@ final class TablePlanner {
             Layout layout = Json.MAPPER.convertValue(parse(json), Layout.class);
             var files = new TableFiles(found, layout, TableColumns.of(table.schema()));
             var rows = new TreeMap<String, Long>();
-            files.live(table).forEach(file -> files.rowsByWindow(file).forEach((window, count) -> rows.merge(window.name(), count, Long::sum)));
+            files.live(table)
+                    .forEach(file -> files.rowsByWindow(file)
+                            .forEach((window, count) -> rows.merge(window.name(), count, Long::sum)));
             var windows = new TreeMap<String, Manifest.Entry>();
             rows.forEach((window, count) -> windows.put(window, new Manifest.Entry(count, List.of(), null)));
-            return new Manifest(Manifest.VERSION, table.property(Commits.JOB, ""), layout, null, Coverage.NONE, windows, new TreeSet<>(), new TreeSet<>(), List.of(), null);
+            return new Manifest(
+                    Manifest.VERSION,
+                    table.property(Commits.JOB, ""),
+                    layout,
+                    null,
+                    Coverage.NONE,
+                    windows,
+                    new TreeSet<>(),
+                    new TreeSet<>(),
+                    List.of(),
+                    null);
         });
     }
 
@@ -142,46 +182,95 @@ final class TablePlanner {
         try {
             return Json.readStrictly(json);
         } catch (IOException e) {
-            throw new DataRefusedException("The property " + Commits.LAYOUT + " of " + found.fullName() + " is damaged. Remove it.", e);
+            throw new DataRefusedException(
+                    "The property " + Commits.LAYOUT + " of " + found.fullName() + " is damaged. Remove it.", e);
         }
     }
 
     /** Every row is replaced, in one snapshot. */
     private TableState startOver(TableMetadata table, Optional<Manifest> old) {
         TableColumns had = TableColumns.of(table.schema());
-        Map<String, Integer> ids = Evolution.of(had, table.lastColumnId(), old.map(Manifest::layout).orElse(offer.layout()), old.map(Manifest::source).orElse(null), offer).ids();
+        Map<String, Integer> ids = Evolution.of(
+                        had,
+                        table.lastColumnId(),
+                        old.map(Manifest::layout).orElse(offer.layout()),
+                        old.map(Manifest::source).orElse(null),
+                        offer)
+                .ids();
         refuseToDropPartitions(table, ids);
         // With the same layout, another job's rows are those of this job under its former name.
-        Optional<Manifest> predecessor = old.filter(before -> before.job().equals(offer.job()) || offer.layout().changesFrom(before.layout()).isEmpty());
+        Optional<Manifest> predecessor = old.filter(before -> before.job().equals(offer.job())
+                || offer.layout().changesFrom(before.layout()).isEmpty());
         Coverage coverage = predecessor
                 .filter(before -> offer.otherOwnerOf(before).isEmpty())
-                .map(before -> Objects.equals(before.layout().window(), offer.layout().window()) && offer.redefinitionsOf(before).isEmpty()
-                        ? before.coverage() : Coverage.NONE.with(before.coverage().course()))
+                .map(before ->
+                        Objects.equals(before.layout().window(), offer.layout().window())
+                                        && offer.redefinitionsOf(before).isEmpty()
+                                ? before.coverage()
+                                : Coverage.NONE.with(before.coverage().course()))
                 .orElse(Coverage.NONE);
         return begin(ids, coverage, predecessor, true);
     }
 
-    private TableState begin(Map<String, Integer> ids, Coverage coverage, Optional<Manifest> predecessor, boolean startsOver) {
-        List<Manifest.FrozenFiles> frozen = predecessor.stream().map(this::frozenOf).filter(windows -> !windows.objects().isEmpty()).toList();
+    private TableState begin(
+            Map<String, Integer> ids, Coverage coverage, Optional<Manifest> predecessor, boolean startsOver) {
+        List<Manifest.FrozenFiles> frozen = predecessor.stream()
+                .map(this::frozenOf)
+                .filter(windows -> !windows.objects().isEmpty())
+                .toList();
         Manifest start = manifest(ids, coverage, new TreeMap<>(), new TreeSet<>(), frozen);
-        return new TableState(found, new PublishPlan(start, predecessor, predecessor.map(offer::redefinitionsOf).orElse(List.of()), false, warnings), startsOver);
+        return new TableState(
+                found,
+                new PublishPlan(
+                        start,
+                        predecessor,
+                        predecessor.map(offer::redefinitionsOf).orElse(List.of()),
+                        false,
+                        warnings),
+                startsOver);
     }
 
     /** Their rows are read from the table as it is, so the layout has only the columns that it still has. */
     private Manifest.FrozenFiles frozenOf(Manifest old) {
         var windows = new TreeMap<String, List<String>>();
-        old.windows().keySet().stream().filter(name -> may.isFrozen().test(Window.named(name))).forEach(name -> windows.put(name, List.of()));
+        old.windows().keySet().stream()
+                .filter(name -> may.isFrozen().test(Window.named(name)))
+                .forEach(name -> windows.put(name, List.of()));
         Layout layout = old.layout();
-        List<Layout.Field> fields = TableColumns.of(found.metadata().orElseThrow().schema()).columns().stream()
+        List<Layout.Field> fields = TableColumns.of(
+                        found.metadata().orElseThrow().schema())
+                .columns()
+                .stream()
                 .filter(column -> !column.name().equals(layout.options().get(Layout.WINDOW_LABEL)))
-                .map(column -> new Layout.Field(column.name(), column.type().toString(), Evolution.maskOf(column, layout).orElse(null)))
+                .map(column -> new Layout.Field(
+                        column.name(),
+                        column.type().toString(),
+                        Evolution.maskOf(column, layout).orElse(null)))
                 .toList();
-        return new Manifest.FrozenFiles(new Layout(layout.format(), layout.options(), fields, layout.window(), false), windows);
+        return new Manifest.FrozenFiles(
+                new Layout(layout.format(), layout.options(), fields, layout.window(), false), windows);
     }
 
-    private Manifest manifest(Map<String, Integer> ids, Coverage coverage, NavigableMap<String, Manifest.Entry> windows, NavigableSet<String> pending, List<Manifest.FrozenFiles> frozen) {
+    private Manifest manifest(
+            Map<String, Integer> ids,
+            Coverage coverage,
+            NavigableMap<String, Manifest.Entry> windows,
+            NavigableSet<String> pending,
+            List<Manifest.FrozenFiles> frozen) {
         Optional<Manifest.Table> before = found.manifest().map(Manifest::table);
-        return new Manifest(Manifest.VERSION, offer.job(), offer.layout(), offer.source().orElse(null), coverage, windows, pending, new TreeSet<>(), frozen,
-                new Manifest.Table(before.map(Manifest.Table::commit).orElse(""), before.map(Manifest.Table::sequence).orElse(0L), ids));
+        return new Manifest(
+                Manifest.VERSION,
+                offer.job(),
+                offer.layout(),
+                offer.source().orElse(null),
+                coverage,
+                windows,
+                pending,
+                new TreeSet<>(),
+                frozen,
+                new Manifest.Table(
+                        before.map(Manifest.Table::commit).orElse(""),
+                        before.map(Manifest.Table::sequence).orElse(0L),
+                        ids));
     }
 }

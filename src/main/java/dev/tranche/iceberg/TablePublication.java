@@ -1,38 +1,38 @@
 package dev.tranche.iceberg;
 
-import java.util.function.UnaryOperator;
-import dev.tranche.row.Sha256;
-import java.time.Instant;
-import java.util.HashMap;
-import dev.tranche.row.Batch;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import dev.tranche.publish.ReadyFile;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
-import dev.tranche.publish.Staging;
-import dev.tranche.row.Window;
-import java.util.TreeMap;
-import dev.tranche.problem.RunStoppedException;
-import java.util.stream.Collectors;
-import dev.tranche.problem.Suggestions;
-import dev.tranche.problem.DataRefusedException;
-import dev.tranche.publish.Publication;
-import dev.tranche.publish.Replacement;
-import dev.tranche.row.Periods;
-import java.util.Optional;
-import dev.tranche.problem.TrancheException;
-import dev.tranche.publish.Manifest;
 import dev.tranche.plan.Coverage;
-import java.util.ArrayList;
-import java.util.SortedMap;
-import java.util.concurrent.CompletableFuture;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.problem.RunStoppedException;
+import dev.tranche.problem.Suggestions;
+import dev.tranche.problem.TrancheException;
 import dev.tranche.publish.Layout;
-import java.time.Duration;
-import java.util.function.Consumer;
-import dev.tranche.store.Store;
+import dev.tranche.publish.Manifest;
+import dev.tranche.publish.Publication;
+import dev.tranche.publish.ReadyFile;
+import dev.tranche.publish.Replacement;
+import dev.tranche.publish.Staging;
+import dev.tranche.row.Batch;
+import dev.tranche.row.Periods;
+import dev.tranche.row.Sha256;
+import dev.tranche.row.Window;
 import dev.tranche.run.Run;
+import dev.tranche.store.Store;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.iceberg.PartitionSpec;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One run's changes to one table. They wait, and become one snapshot when the run ends. Only windows that the table
@@ -41,7 +41,8 @@ import org.apache.iceberg.PartitionSpec;
 final class TablePublication implements Publication {
     private static final Duration BETWEEN_COMMITS = Duration.ofMinutes(1);
 
-    private record Waiting(Arrival arrival, Manifest.Entry entry, boolean isFromTheSource, CompletableFuture<Void> inPlace) {
+    private record Waiting(
+            Arrival arrival, Manifest.Entry entry, boolean isFromTheSource, CompletableFuture<Void> inPlace) {
         Window window() {
             return arrival.window();
         }
@@ -80,7 +81,11 @@ final class TablePublication implements Publication {
         commits = new Commits(table, lock);
         uploads = new Uploads(table, files, commits);
         nextCommit = run.clock().get().plus(BETWEEN_COMMITS);
-        needsCommit = state.startsOver() || table.manifest().filter(old -> old.layout().equals(manifest.layout()) && old.job().equals(manifest.job())).isEmpty();
+        needsCommit = state.startsOver()
+                || table.manifest()
+                        .filter(old -> old.layout().equals(manifest.layout())
+                                && old.job().equals(manifest.job()))
+                        .isEmpty();
         if (!state.plan().redefined().isEmpty()) {
             // They are all owed, whichever run gets to finish them.
             run.windows().forEach(window -> manifest.pending().add(window.name()));
@@ -112,7 +117,12 @@ final class TablePublication implements Publication {
 
     @Override
     public void readFrozen(Window window, Layout old, ObjectReader objects, Consumer<Batch> rows) {
-        var before = new TableFiles(table, old, TableColumns.of(old, TableColumns.of(table.metadata().orElseThrow().schema()).ids()));
+        var before = new TableFiles(
+                table,
+                old,
+                TableColumns.of(
+                        old,
+                        TableColumns.of(table.metadata().orElseThrow().schema()).ids()));
         for (LiveFile file : filesBefore(before)) {
             if (file.span().mayHave(window)) {
                 before.read(file, batch -> rows.accept(before.without(batch, other -> !other.equals(window))));
@@ -122,18 +132,26 @@ final class TablePublication implements Publication {
 
     private synchronized List<LiveFile> filesBefore(TableFiles before) {
         if (filesBefore == null) {
-            filesBefore = Failures.call("read " + table.fullName(), () -> before.live(table.metadata().orElseThrow()));
+            filesBefore = Failures.call(
+                    "read " + table.fullName(),
+                    () -> before.live(table.metadata().orElseThrow()));
         }
         return filesBefore;
     }
 
     @Override
-    public Replacement replace(Window window, List<? extends ReadyFile> written, boolean inParts, Replacement.When when) {
+    public Replacement replace(
+            Window window, List<? extends ReadyFile> written, boolean inParts, Replacement.When when) {
         long rows = written.stream().mapToLong(ReadyFile::rows).sum();
-        String hash = written.size() == 1 ? written.get(0).sha256() : Sha256.of(written.stream().map(ReadyFile::sha256).collect(Collectors.joining()));
+        String hash = written.size() == 1
+                ? written.get(0).sha256()
+                : Sha256.of(written.stream().map(ReadyFile::sha256).collect(Collectors.joining()));
         Optional<Manifest.Entry> before = state.entry(window);
-        boolean declined = when == Replacement.When.MORE_ROWS && rows <= before.orElseThrow().rows();
-        boolean unchanged = declined || before.map(old -> when != Replacement.When.ALWAYS && hash.equals(old.sha256())).orElse(rows == 0);
+        boolean declined = when == Replacement.When.MORE_ROWS
+                && rows <= before.orElseThrow().rows();
+        boolean unchanged = declined
+                || before.map(old -> when != Replacement.When.ALWAYS && hash.equals(old.sha256()))
+                        .orElse(rows == 0);
         var arrival = new Arrival(table, files, uploads, window, unchanged ? List.of() : written, bytesWaiting);
         return new Replacement() {
             @Override
@@ -149,7 +167,11 @@ final class TablePublication implements Publication {
 
             @Override
             public CompletableFuture<Void> confirm(@Nullable String fingerprint, boolean isFromTheSource) {
-                var done = new Waiting(arrival, declined ? before.orElseThrow() : new Manifest.Entry(rows, List.of(), fingerprint, hash), isFromTheSource, new CompletableFuture<>());
+                var done = new Waiting(
+                        arrival,
+                        declined ? before.orElseThrow() : new Manifest.Entry(rows, List.of(), fingerprint, hash),
+                        isFromTheSource,
+                        new CompletableFuture<>());
                 admit(done, unchanged);
                 return done.inPlace();
             }
@@ -182,7 +204,9 @@ final class TablePublication implements Publication {
     private synchronized void commitNewWindowsIfDue() {
         prepare();
         if (!state.startsOver() && !run.clock().get().isBefore(nextCommit)) {
-            List<Waiting> added = waiting.values().stream().filter(done -> !state.hasRowsOf(done.window())).toList();
+            List<Waiting> added = waiting.values().stream()
+                    .filter(done -> !state.hasRowsOf(done.window()))
+                    .toList();
             if (!added.isEmpty()) {
                 commit(added, UnaryOperator.identity());
                 nextCommit = run.clock().get().plus(BETWEEN_COMMITS);
@@ -200,10 +224,13 @@ final class TablePublication implements Publication {
     private void commit(List<Waiting> windows, UnaryOperator<Coverage> cover) {
         Manifest next = after(windows, cover);
         try {
-            manifest = commits.commit((staged, name) -> {
-                stage(staged, windows, name);
-                return next;
-            }, this::create).copy();
+            manifest = commits.commit(
+                            (staged, name) -> {
+                                stage(staged, windows, name);
+                                return next;
+                            },
+                            this::create)
+                    .copy();
         } catch (TrancheException e) {
             failure = e;
             throw e;
@@ -216,8 +243,11 @@ final class TablePublication implements Publication {
             waiting.remove(done.window());
             done.arrival().release();
             state.entry(done.window())
-                    .flatMap(old -> Replacement.lossWorthAWarning(old.rows(), done.entry().rows(), state.plan().hasOtherRows()))
-                    .ifPresent(loss -> run.warn().accept(table.label() + ": window " + done.window().name() + " " + loss + ". The snapshot before this one has the old rows."));
+                    .flatMap(old -> Replacement.lossWorthAWarning(
+                            old.rows(), done.entry().rows(), state.plan().hasOtherRows()))
+                    .ifPresent(loss -> run.warn()
+                            .accept(table.label() + ": window " + done.window().name() + " " + loss
+                                    + ". The snapshot before this one has the old rows."));
             done.inPlace().complete(null);
         }
     }
@@ -231,21 +261,35 @@ final class TablePublication implements Publication {
 
     private void stage(StagedTable staged, List<Waiting> windows, String commit) {
         boolean isFirst = Commits.lastOf(staged.current()).isEmpty();
-        if (isFirst && !state.startsOver() && !manifest.job().equals(staged.current().properties().get(Commits.JOB))) {
+        if (isFirst
+                && !state.startsOver()
+                && !manifest.job().equals(staged.current().properties().get(Commits.JOB))) {
             throw new DataRefusedException(table.fullName() + " was created by another job or tool during the run.");
         }
         if (!isFirst && !state.startsOver()) {
-            table.refuseForeignChanges(staged.current(), needsCommit ? table.manifest().orElseThrow() : manifest);
+            table.refuseForeignChanges(
+                    staged.current(), needsCommit ? table.manifest().orElseThrow() : manifest);
         }
         PartitionSpec spec = TableShape.stage(staged, files);
         if (!windows.isEmpty() || state.startsOver()) {
             var leaving = new HashMap<Window, Long>();
-            windows.forEach(done -> state.entry(done.window()).ifPresent(old -> leaving.put(done.window(), old.rows())));
-            new Overwrite(table, files, uploads, staged, spec, leaving).stage(
-                    windows.stream().map(Waiting::arrival).toList(),
-                    state.startsOver(),
-                    Map.of(Commits.JOB, manifest.job(), "tranche.run", String.valueOf(run.id()), Commits.COMMIT, commit,
-                            "tranche.windows", Suggestions.some(windows.stream().map(done -> done.window().name()).toList())));
+            windows.forEach(
+                    done -> state.entry(done.window()).ifPresent(old -> leaving.put(done.window(), old.rows())));
+            new Overwrite(table, files, uploads, staged, spec, leaving)
+                    .stage(
+                            windows.stream().map(Waiting::arrival).toList(),
+                            state.startsOver(),
+                            Map.of(
+                                    Commits.JOB,
+                                    manifest.job(),
+                                    "tranche.run",
+                                    String.valueOf(run.id()),
+                                    Commits.COMMIT,
+                                    commit,
+                                    "tranche.windows",
+                                    Suggestions.some(windows.stream()
+                                            .map(done -> done.window().name())
+                                            .toList())));
         }
     }
 
@@ -280,12 +324,17 @@ final class TablePublication implements Publication {
                 save(UnaryOperator.identity());
             }
         } finally {
-            TrancheException why = failure != null ? failure : new RunStoppedException("It was not committed, since other windows of the rebuild failed.");
+            TrancheException why = failure != null
+                    ? failure
+                    : new RunStoppedException("It was not committed, since other windows of the rebuild failed.");
             waiting.values().forEach(done -> done.inPlace().completeExceptionally(why));
             try {
                 commits.tidy(isComplete);
             } catch (TrancheException e) {
-                run.warn().accept(table.label() + ": some files that no snapshot lists are left for a later run to clear. " + e.getMessage());
+                run.warn()
+                        .accept(table.label()
+                                + ": some files that no snapshot lists are left for a later run to clear. "
+                                + e.getMessage());
             }
         }
     }

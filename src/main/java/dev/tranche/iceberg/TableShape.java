@@ -1,13 +1,13 @@
 package dev.tranche.iceberg;
 
-import java.util.Map;
 import java.util.HashMap;
 import java.util.List;
-import org.apache.iceberg.Schema;
+import java.util.Map;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.UpdatePartitionSpec;
+import org.apache.iceberg.expressions.Expressions;
 
 /** Gives a table the schema and the partitions that a run's files have. */
 final class TableShape {
@@ -37,17 +37,24 @@ final class TableShape {
             staged.change(table -> table.updateSchema(schema));
         }
         PartitionSpec wanted = files.windows().specFor(schema);
-        return staged.current().specs().stream().filter(spec -> partsOf(spec).equals(partsOf(wanted))).findFirst().orElseGet(() -> {
-            UpdatePartitionSpec update = staged.table().updateSpec();
-            staged.current().spec().fields().forEach(field -> update.removeField(field.name()));
-            wanted.fields().forEach(field -> update.addField(field.name() + "_" + field.sourceId(),
-                    Expressions.transform(schema.findColumnName(field.sourceId()), field.transform())));
-            update.commit();
-            return staged.current().spec();
-        });
+        return staged.current().specs().stream()
+                .filter(spec -> partsOf(spec).equals(partsOf(wanted)))
+                .findFirst()
+                .orElseGet(() -> {
+                    UpdatePartitionSpec update = staged.table().updateSpec();
+                    staged.current().spec().fields().forEach(field -> update.removeField(field.name()));
+                    wanted.fields()
+                            .forEach(field -> update.addField(
+                                    field.name() + "_" + field.sourceId(),
+                                    Expressions.transform(schema.findColumnName(field.sourceId()), field.transform())));
+                    update.commit();
+                    return staged.current().spec();
+                });
     }
 
     private static List<String> partsOf(PartitionSpec spec) {
-        return spec.fields().stream().map(field -> field.transform() + " of " + field.sourceId()).toList();
+        return spec.fields().stream()
+                .map(field -> field.transform() + " of " + field.sourceId())
+                .toList();
     }
 }

@@ -1,12 +1,12 @@
 package dev.tranche.iceberg;
 
-import dev.tranche.row.Window;
 import dev.tranche.publish.DestinationState;
-import dev.tranche.publish.PublishPlan;
 import dev.tranche.publish.Publication;
+import dev.tranche.publish.PublishPlan;
+import dev.tranche.row.Window;
 import dev.tranche.store.Store;
-import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.TableMetadata;
 
 /** A table that a run may write. It is intact as a whole, or else it {@code startsOver}. */
 record TableState(IcebergTable found, PublishPlan plan, boolean startsOver) implements DestinationState {
@@ -22,9 +22,11 @@ record TableState(IcebergTable found, PublishPlan plan, boolean startsOver) impl
 
     @Override
     public boolean retiresAnything() {
-        return startsOver && found.metadata().map(TableMetadata::currentSnapshot)
-                .filter(snapshot -> !"0".equals(snapshot.summary().get(SnapshotSummary.TOTAL_RECORDS_PROP)))
-                .isPresent();
+        return startsOver
+                && found.metadata()
+                        .map(TableMetadata::currentSnapshot)
+                        .filter(snapshot -> !"0".equals(snapshot.summary().get(SnapshotSummary.TOTAL_RECORDS_PROP)))
+                        .isPresent();
     }
 
     @Override

@@ -1,36 +1,36 @@
 package dev.tranche.iceberg;
 
-import java.util.function.UnaryOperator;
-import java.util.Arrays;
-import dev.tranche.row.WindowUnit;
-import dev.tranche.row.Batch;
-import dev.tranche.row.ValueText;
-import java.util.NavigableSet;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.Map;
-import java.util.TreeSet;
-import dev.tranche.row.Window;
-import dev.tranche.problem.DataRefusedException;
-import dev.tranche.row.DateEncoding;
-import dev.tranche.plan.WindowCalendar;
-import dev.tranche.row.Column;
-import java.util.Optional;
-import java.nio.ByteBuffer;
-import dev.tranche.row.ColumnVector;
-import java.util.Collections;
-import java.time.ZoneId;
-import dev.tranche.publish.Layout;
-import dev.tranche.row.ColumnType;
-import java.util.Locale;
 import static java.util.Objects.requireNonNull;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.PartitionSpec;
+
+import dev.tranche.plan.WindowCalendar;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.publish.Layout;
+import dev.tranche.row.Batch;
+import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.ColumnVector;
+import dev.tranche.row.DateEncoding;
+import dev.tranche.row.ValueText;
+import dev.tranche.row.Window;
+import dev.tranche.row.WindowUnit;
+import java.nio.ByteBuffer;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Metrics;
-
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.util.DateTimeUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Tells the window of a table's rows, and from a file's metrics which windows it may have. */
 final class TableWindows {
@@ -55,7 +55,8 @@ final class TableWindows {
         }
 
         boolean mayHave(Window window) {
-            return reaches(new TreeSet<>(Set.of(window.name()))) || (mayHaveUndated && window.name().equals(UNDATED));
+            return reaches(new TreeSet<>(Set.of(window.name())))
+                    || (mayHaveUndated && window.name().equals(UNDATED));
         }
     }
 
@@ -70,17 +71,22 @@ final class TableWindows {
         String name = dates != null ? dates : layout.options().get(Layout.WINDOW_LABEL);
         position = name == null ? -1 : Column.names(columns.columns()).indexOf(name);
         if (name != null && position < 0) {
-            throw new DataRefusedException("The table has lost its column " + name + ", which told each row's window. Export to another folder.");
+            throw new DataRefusedException("The table has lost its column " + name
+                    + ", which told each row's window. Export to another folder.");
         }
         fieldId = position < 0 ? -1 : columns.idOf(columns.columns().get(position));
         type = position < 0 ? ColumnType.TEXT : columns.columns().get(position).type();
         Layout.Windows window = layout.window();
         isOfFiles = window == null;
-        calendar = dates == null || window == null ? null : new WindowCalendar(
-                WindowUnit.valueOf(window.every().toUpperCase(Locale.ROOT)),
-                ZoneId.of(window.zone()),
-                type,
-                Optional.ofNullable(layout.options().get(Layout.WINDOW_ENCODING)).map(DateEncoding::valueOf).orElse(null));
+        calendar = dates == null || window == null
+                ? null
+                : new WindowCalendar(
+                        WindowUnit.valueOf(window.every().toUpperCase(Locale.ROOT)),
+                        ZoneId.of(window.zone()),
+                        type,
+                        Optional.ofNullable(layout.options().get(Layout.WINDOW_ENCODING))
+                                .map(DateEncoding::valueOf)
+                                .orElse(null));
     }
 
     /** Of the column that tells the window; -1 for a job that has only one. */
@@ -98,16 +104,29 @@ final class TableWindows {
             ColumnVector labels = rows.column(position);
             for (int from = 0, to; from < rows.size(); from = to) {
                 to = from + 1;
-                while (to < rows.size() && Arrays.equals(labels.bytes(), labels.start(from), labels.end(from), labels.bytes(), labels.start(to), labels.end(to))) {
+                while (to < rows.size()
+                        && Arrays.equals(
+                                labels.bytes(),
+                                labels.start(from),
+                                labels.end(from),
+                                labels.bytes(),
+                                labels.start(to),
+                                labels.end(to))) {
                     to++;
                 }
-                action.of(Optional.ofNullable(ValueText.of(labels, from)).flatMap(Window::find).orElseGet(Window.Undated::new), from, to);
+                action.of(
+                        Optional.ofNullable(ValueText.of(labels, from))
+                                .flatMap(Window::find)
+                                .orElseGet(Window.Undated::new),
+                        from,
+                        to);
             }
         }
     }
 
     Span spanOf(DataFile file) {
-        return spanOf(new Metrics(file.recordCount(), null, null, file.nullValueCounts(), null, file.lowerBounds(), file.upperBounds()));
+        return spanOf(new Metrics(
+                file.recordCount(), null, null, file.nullValueCounts(), null, file.lowerBounds(), file.upperBounds()));
     }
 
     Span spanOf(Metrics metrics) {
@@ -141,7 +160,9 @@ final class TableWindows {
 
     private String nameOf(ByteBuffer bound) {
         ColumnVector value = TableColumns.valueOf(type, bound);
-        return calendar == null ? requireNonNull(ValueText.of(value, 0)) : calendar.windowOf(value, 0).name();
+        return calendar == null
+                ? requireNonNull(ValueText.of(value, 0))
+                : calendar.windowOf(value, 0).name();
     }
 
     /** Small files with the same answer are made one. Readers can thus always pass over the other months. */
@@ -191,7 +212,10 @@ final class TableWindows {
         if (nulls > 0) {
             return nulls == file.recordCount() ? Optional.of(Collections.singletonList(null)) : Optional.empty();
         }
-        List<@Nullable Object> first = partitionOf(TableColumns.valueOf(type, of(file.lowerBounds()).orElseThrow()), 0);
-        return Optional.of(first).filter(partitionOf(TableColumns.valueOf(type, of(file.upperBounds()).orElseThrow()), 0)::equals);
+        List<@Nullable Object> first =
+                partitionOf(TableColumns.valueOf(type, of(file.lowerBounds()).orElseThrow()), 0);
+        return Optional.of(first)
+                .filter(partitionOf(
+                        TableColumns.valueOf(type, of(file.upperBounds()).orElseThrow()), 0)::equals);
     }
 }

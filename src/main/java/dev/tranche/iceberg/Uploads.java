@@ -1,19 +1,19 @@
 package dev.tranche.iceberg;
 
-import dev.tranche.publish.ReadyFile;
-import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicLong;
-import java.io.IOException;
-import java.nio.file.Files;
-import dev.tranche.publish.SpoolFile;
-import java.io.OutputStream;
 import dev.tranche.problem.OperationFailedException;
-import org.jspecify.annotations.Nullable;
+import dev.tranche.publish.ReadyFile;
+import dev.tranche.publish.SpoolFile;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
-import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.PartitionData;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionSpec;
+import org.jspecify.annotations.Nullable;
 
 /** Puts data files into a table's folder, where no reader finds them until a snapshot lists them. */
 final class Uploads {
@@ -52,7 +52,12 @@ final class Uploads {
 
     Uploaded move(ReadyFile file, List<@Nullable Object> partition) {
         boolean hasRoom = metrics.addAndGet(files.columns().columns().size()) <= MOST_METRICS;
-        Footer footer = Footer.read(file::tail, files.columns(), id -> hasRoom || id <= COLUMNS_THAT_KEEP_METRICS || id == files.windows().fieldId());
+        Footer footer = Footer.read(
+                file::tail,
+                files.columns(),
+                id -> hasRoom
+                        || id <= COLUMNS_THAT_KEEP_METRICS
+                        || id == files.windows().fieldId());
         String key = commits.newDataKey();
         try {
             file.moveTo(table.store(), key);

@@ -1,25 +1,25 @@
 package dev.tranche.inspect;
 
+import dev.tranche.export.ExportTarget;
+import dev.tranche.export.PublishedRows;
+import dev.tranche.inspect.VerifyReport.Kind;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.problem.OperationFailedException;
+import dev.tranche.publish.Manifest;
+import dev.tranche.publish.ObjectNames;
+import dev.tranche.publish.PublishedFolder;
+import dev.tranche.row.Conversion;
 import dev.tranche.row.Sha256;
 import dev.tranche.store.StoredObject;
-import dev.tranche.publish.ObjectNames;
-import java.util.stream.IntStream;
-import java.util.Set;
-import dev.tranche.problem.OperationFailedException;
-import java.util.List;
-import dev.tranche.export.ExportTarget;
-import java.util.stream.Collectors;
-import dev.tranche.problem.DataRefusedException;
-import dev.tranche.export.PublishedRows;
-import dev.tranche.publish.PublishedFolder;
-import java.util.HashSet;
-import dev.tranche.row.Conversion;
-import java.util.Optional;
-import dev.tranche.publish.Manifest;
-import java.nio.file.Path;
 import java.io.IOException;
 import java.nio.file.Files;
-import dev.tranche.inspect.VerifyReport.Kind;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Of a folder, each of whose files is one window's, and has its hash in the manifest. */
 final class FilesProof extends FolderProof {
@@ -55,7 +55,7 @@ final class FilesProof extends FolderProof {
                 differs(Kind.STRAY, object.key(), object.key() + " is in the folder, but not in the manifest");
             }
         }
-}
+    }
 
     @Override
     Optional<RowTally> tally(String window, Manifest.Entry entry, List<String> summed, List<VerifyReport.File> found) {
@@ -124,5 +124,4 @@ final class FilesProof extends FolderProof {
                     file.object() + ": " + what + " " + found + ", in the manifest " + expected);
         }
     }
-
 }

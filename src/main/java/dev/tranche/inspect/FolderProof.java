@@ -1,29 +1,20 @@
 package dev.tranche.inspect;
 
-import dev.tranche.publish.PublishedFolder;
-import dev.tranche.iceberg.IcebergTable;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.export.ExportTarget;
 import dev.tranche.export.PublishedRows;
+import dev.tranche.iceberg.IcebergTable;
 import dev.tranche.inspect.VerifyReport.Kind;
 import dev.tranche.plan.Coverage;
-import dev.tranche.problem.DataRefusedException;
-import dev.tranche.problem.OperationFailedException;
 import dev.tranche.publish.Layout;
 import dev.tranche.publish.Manifest;
-import dev.tranche.publish.ObjectNames;
+import dev.tranche.publish.PublishedFolder;
 import dev.tranche.row.Column;
-import dev.tranche.row.Conversion;
-import dev.tranche.row.Sha256;
 import dev.tranche.row.Window;
-import dev.tranche.store.StoredObject;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,8 +22,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Holds one output's rows against its manifest, and collects all that is found wrong with the output. */
@@ -40,9 +29,9 @@ abstract sealed class FolderProof permits FilesProof, TableProof {
     private final ExportTarget target;
     private final Optional<Manifest> manifest;
     private final Optional<PublishedRows> published;
-    
+
     private final List<VerifyReport.Difference> differences = new ArrayList<>();
-    
+
     private final Map<String, List<VerifyReport.File>> windowsRead = new HashMap<>();
     private final SortedMap<Window, VerifyReport.Balance> balances = new TreeMap<>(Window.order());
     private final RowTally total;
@@ -50,28 +39,31 @@ abstract sealed class FolderProof permits FilesProof, TableProof {
     private boolean allReadable = true;
 
     static FolderProof of(ExportTarget target, Path scratch) {
-      return target.folder() instanceof PublishedFolder folder ? new FilesProof(target, folder, scratch) : new TableProof(target, (IcebergTable) target.folder());
-   }
+        return target.folder() instanceof PublishedFolder folder
+                ? new FilesProof(target, folder, scratch)
+                : new TableProof(target, (IcebergTable) target.folder());
+    }
 
-   FolderProof(ExportTarget target) {
+    FolderProof(ExportTarget target) {
         this.target = target;
-        
+
         manifest = target.folder().manifest();
         published = layout().map(PublishedRows::of);
-        
+
         total = new RowTally(columns(), List.of());
     }
 
     /** All that shows without reading a file, and is particular to the kind of destination. */
-   abstract void checkObjects();
+    abstract void checkObjects();
 
-   /** Empty if a fault, which it reports, keeps some of the rows from being read. It adds each file to {@code found}. */
-   abstract Optional<RowTally> tally(String window, Manifest.Entry entry, List<String> summed, List<VerifyReport.File> found);
+    /** Empty if a fault, which it reports, keeps some of the rows from being read. It adds each file to {@code found}. */
+    abstract Optional<RowTally> tally(
+            String window, Manifest.Entry entry, List<String> summed, List<VerifyReport.File> found);
 
-   /** Once every published window has been read. */
-   void checkTheRest() {}
+    /** Once every published window has been read. */
+    void checkTheRest() {}
 
-   ExportTarget target() {
+    ExportTarget target() {
         return target;
     }
 
@@ -106,7 +98,7 @@ abstract sealed class FolderProof permits FilesProof, TableProof {
 
     /** All that shows without reading a file. */
     void checkListing(String job) {
- checkObjects();
+        checkObjects();
         manifest.ifPresent(known -> {
             known.pending()
                     .forEach(window ->
@@ -125,7 +117,9 @@ abstract sealed class FolderProof permits FilesProof, TableProof {
                 .forEach(name -> read(name, List.of())
                         .ifPresent(found ->
                                 note(new VerifyReport.Balance(name, null, found.rows(), 0, Map.of(), filesOf(name)))));
- if (windows().stream().allMatch(windowsRead::containsKey)) { checkTheRest(); }
+        if (windows().stream().allMatch(windowsRead::containsKey)) {
+            checkTheRest();
+        }
     }
 
     /** The rows of a published window, unless a fault that has been reported keeps them from being read. */
@@ -137,9 +131,9 @@ abstract sealed class FolderProof permits FilesProof, TableProof {
         var found = new ArrayList<VerifyReport.File>();
         windowsRead.put(window, found);
         Optional<RowTally> tally = tally(window, requireNonNull(entries().get(window)), summed, found);
-   allReadable &= tally.isPresent();
-   tally.ifPresent(total::add);
-   return tally;
+        allReadable &= tally.isPresent();
+        tally.ifPresent(total::add);
+        return tally;
     }
 
     List<VerifyReport.File> filesOf(String window) {
@@ -169,7 +163,10 @@ abstract sealed class FolderProof permits FilesProof, TableProof {
         return new VerifyReport.Output(
                 target.output().toString(),
                 windowsRead.size(),
-                (int) windowsRead.values().stream().flatMap(List::stream).distinct().count(),
+                (int) windowsRead.values().stream()
+                        .flatMap(List::stream)
+                        .distinct()
+                        .count(),
                 total.rows(),
                 againstSource,
                 throughConsumer,

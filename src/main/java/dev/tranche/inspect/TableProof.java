@@ -1,19 +1,19 @@
 package dev.tranche.inspect;
 
-import java.util.Objects;
-import java.util.Map;
-import java.util.ArrayList;
-import dev.tranche.iceberg.TableRows;
-import java.util.HashMap;
-import dev.tranche.row.Window;
-import java.util.TreeMap;
-import dev.tranche.iceberg.IcebergTable;
 import dev.tranche.export.ExportTarget;
-import java.util.Optional;
-import dev.tranche.publish.Manifest;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
+import dev.tranche.iceberg.IcebergTable;
+import dev.tranche.iceberg.TableRows;
 import dev.tranche.inspect.VerifyReport.Kind;
+import dev.tranche.publish.Manifest;
+import dev.tranche.row.Window;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Of an Iceberg table's present snapshot. A file may have many windows, so each row is counted by its own date. */
 final class TableProof extends FolderProof {
@@ -55,14 +55,17 @@ final class TableProof extends FolderProof {
         }
         List<TableRows.Found> read = rows.read(
                 wanted,
-                (window, batch) -> ahead.computeIfAbsent(window, unused -> new RowTally(columns(), summed)).add(batch.columns(), batch.size()),
+                (window, batch) -> ahead.computeIfAbsent(window, unused -> new RowTally(columns(), summed))
+                        .add(batch.columns(), batch.size()),
                 (key, why) -> {
                     hasUnreadable = true;
                     differs(Kind.UNREADABLE, key, why);
                 });
         for (TableRows.Found file : read) {
             var reported = new VerifyReport.File(file.key(), file.rows(), file.bytes(), file.sha256());
-            file.windows().forEach(window -> files.computeIfAbsent(window, unused -> new ArrayList<>()).add(reported));
+            file.windows()
+                    .forEach(window -> files.computeIfAbsent(window, unused -> new ArrayList<>())
+                            .add(reported));
         }
     }
 
@@ -70,8 +73,11 @@ final class TableProof extends FolderProof {
     void checkTheRest() {
         if (table.manifest().isPresent()) {
             readFiles(Optional.empty(), List.of());
-            ahead.forEach((window, tally) -> differs(Kind.STRAY, window.name(),
-                    "the table has " + tally.rows() + " rows of window " + window.name() + " that the manifest does not account for"));
+            ahead.forEach((window, tally) -> differs(
+                    Kind.STRAY,
+                    window.name(),
+                    "the table has " + tally.rows() + " rows of window " + window.name()
+                            + " that the manifest does not account for"));
         }
     }
 }

@@ -1,10 +1,11 @@
 package dev.tranche.publish;
 
-import java.util.function.Supplier;
 import dev.tranche.problem.JobRunningException;
-import java.util.Optional;
 import dev.tranche.store.Store;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
 /** Where an output's windows go, as it was found: a folder of files, or an Iceberg table. */
 public interface Destination {
     Store store();
@@ -21,7 +22,10 @@ public interface Destination {
 
     /** How a layout differs from that of the rows here. */
     default List<String> changesTo(Layout layout) {
-        return manifest().filter(known -> !known.isEmpty()).map(known -> layout.changesFrom(known.layout())).orElse(List.of());
+        return manifest()
+                .filter(known -> !known.isEmpty())
+                .map(known -> layout.changesFrom(known.layout()))
+                .orElse(List.of());
     }
 
     /** For a run that has planned by what was found, and now means to write. */
@@ -29,7 +33,9 @@ public interface Destination {
 
     /** The lock, unless another holds it or has changed the stored manifest since it was {@code seen}. */
     static Store.Lock lock(Destination found, Optional<Manifest> seen, Supplier<String> owner) {
-        Store.Lock lock = found.store().tryLock(found.folder(), owner).orElseThrow(() -> JobRunningException.writing(found.label()));
+        Store.Lock lock = found.store()
+                .tryLock(found.folder(), owner)
+                .orElseThrow(() -> JobRunningException.writing(found.label()));
         try {
             if (!Manifest.read(found.store(), found.folder()).equals(seen)) {
                 throw JobRunningException.writing(found.label());

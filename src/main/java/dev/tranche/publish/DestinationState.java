@@ -1,8 +1,9 @@
 package dev.tranche.publish;
 
-import dev.tranche.store.Store;
 import dev.tranche.row.Window;
+import dev.tranche.store.Store;
 import java.util.Optional;
+
 /** What a destination holds of each window, beside the plan that a run begins with. */
 public interface DestinationState {
     PublishPlan plan();
@@ -32,6 +33,8 @@ public interface DestinationState {
 
     /** What the source's fingerprint was when the window was published, unless anything casts doubt on its rows. */
     default Optional<String> fingerprintIfIntact(Window window) {
-        return entry(window).filter(entry -> isIntact(window) && !isPending(window)).map(Manifest.Entry::fingerprint);
+        return entry(window)
+                .filter(entry -> isIntact(window) && !isPending(window))
+                .map(Manifest.Entry::fingerprint);
     }
 }

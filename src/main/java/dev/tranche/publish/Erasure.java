@@ -1,11 +1,12 @@
 package dev.tranche.publish;
 
-import java.util.Map;
 import dev.tranche.problem.Suggestions;
-import java.util.Collection;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+
 /** What erasing finds in the places that one job keeps, as it goes through them. */
 public final class Erasure {
     /** {@code files} is zero for a table. */
@@ -28,7 +29,9 @@ public final class Erasure {
 
     public void found(String output, String kind, long rows, int files) {
         if (rows > 0) {
-            places.merge(List.of(output, kind), new Place(output, kind, rows, files),
+            places.merge(
+                    List.of(output, kind),
+                    new Place(output, kind, rows, files),
                     (before, more) -> new Place(output, kind, before.rows() + rows, before.files() + files));
         }
     }
@@ -50,8 +53,9 @@ public final class Erasure {
 
     public void lackTheColumn(String output, Collection<String> keys) {
         if (!keys.isEmpty()) {
-            cannotReach(output + ": " + keys.size() + " files lack a column of --where, so their rows cannot be told apart: "
-                    + Suggestions.some(keys) + ". Erase by a column that they have, too.");
+            cannotReach(output + ": " + keys.size()
+                    + " files lack a column of --where, so their rows cannot be told apart: " + Suggestions.some(keys)
+                    + ". Erase by a column that they have, too.");
         }
     }
 

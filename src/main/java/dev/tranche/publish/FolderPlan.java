@@ -13,21 +13,23 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Decides whether a run may write to a folder as it found it, and what must first leave. */
 final class FolderPlan {
-private FolderPlan() {}
+    private FolderPlan() {}
 
     static PublishPlan plan(PublishedFolder found, PublishPlan.Offer offer, PublishPlan.Permissions may) {
         String job = offer.job();
         Layout layout = offer.layout();
         found.refuseNesting();
- if (found.manifest().map(Manifest::table).isPresent() && !found.objects().isEmpty()) {
-    throw new DataRefusedException(found.label() + " is an Iceberg table. Keep `format: iceberg`, or choose another folder.");
- }
-        Optional<Manifest> published = found.manifest().filter(manifest -> !manifest.isEmpty() && manifest.table() == null);
+        if (found.manifest().map(Manifest::table).isPresent()
+                && !found.objects().isEmpty()) {
+            throw new DataRefusedException(
+                    found.label() + " is an Iceberg table. Keep `format: iceberg`, or choose another folder.");
+        }
+        Optional<Manifest> published =
+                found.manifest().filter(manifest -> !manifest.isEmpty() && manifest.table() == null);
         Optional<Manifest> own =
                 published.filter(manifest -> offer.otherOwnerOf(manifest).isEmpty());
         if (published.isPresent() && own.isEmpty() && !may.adopt()) {
@@ -67,7 +69,8 @@ private FolderPlan() {}
                             new TreeMap<>(),
                             again,
                             keys(found.objects()),
-                            predecessor.map(old -> frozenFiles(old, found, may)).orElseGet(ArrayList::new), null),
+                            predecessor.map(old -> frozenFiles(old, found, may)).orElseGet(ArrayList::new),
+                            null),
                     own,
                     redefined,
                     false,
@@ -97,7 +100,9 @@ private FolderPlan() {}
                         new TreeMap<>(old.windows()),
                         again,
                         strays,
-                        new ArrayList<>(old.converting()), null), Optional.empty(),
+                        new ArrayList<>(old.converting()),
+                        null),
+                Optional.empty(),
                 redefined,
                 offer.choosesOtherRowsThan(old),
                 warnings);
@@ -114,7 +119,8 @@ private FolderPlan() {}
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    private static List<Manifest.FrozenFiles> frozenFiles(Manifest old, PublishedFolder found, PublishPlan.Permissions may) {
+    private static List<Manifest.FrozenFiles> frozenFiles(
+            Manifest old, PublishedFolder found, PublishPlan.Permissions may) {
         var names = new ObjectNames(found.folder(), old.layout());
         var frozen = new TreeMap<String, List<String>>();
         for (StoredObject object : found.objects()) {

@@ -1,9 +1,9 @@
 package dev.tranche.publish;
 
-import dev.tranche.row.Batch;
-import dev.tranche.run.Run;
 import dev.tranche.plan.Coverage;
+import dev.tranche.row.Batch;
 import dev.tranche.row.Window;
+import dev.tranche.run.Run;
 import dev.tranche.store.Store;
 import dev.tranche.store.StoredObject;
 import java.util.List;
@@ -32,13 +32,15 @@ public final class FolderPublication implements Publication {
     private volatile boolean hasStandIns;
 
     /** After a change of layout or definition all the run's windows are owed, whichever run gets to finish them. */
- FolderPublication(FolderState state, Store.Lock lock, Run run) {
+    FolderPublication(FolderState state, Store.Lock lock, Run run) {
         this.state = state;
         this.lock = lock;
         warn = run.warn();
         found = state.found();
         manifest = new ManifestKeeper(found.store(), found.folder(), lock, state.manifest(), run.stamp());
-        retired = new RetiredFiles(found.store(), found.folder(), run.id()); manifest.expect(run.windows().stream().map(Window::name).toList(),
+        retired = new RetiredFiles(found.store(), found.folder(), run.id());
+        manifest.expect(
+                run.windows().stream().map(Window::name).toList(),
                 state.plan().rebuilt().isPresent() || !state.plan().redefined().isEmpty());
         leavingByWindow =
                 state.leaving().stream().map(StoredObject::key).collect(Collectors.groupingBy(ObjectNames::stemOf));
@@ -52,11 +54,15 @@ public final class FolderPublication implements Publication {
 
     /** No folder then loses a file until every manifest knows of the rebuild, so that any later run can finish it. */
     public static void retireTogether(List<Publication> publications) {
- List<FolderPublication> folders = publications.stream().filter(FolderPublication.class::isInstance).map(FolderPublication.class::cast).toList();
- folders.forEach(publication -> publication.ofTheRun = folders); }
+        List<FolderPublication> folders = publications.stream()
+                .filter(FolderPublication.class::isInstance)
+                .map(FolderPublication.class::cast)
+                .toList();
+        folders.forEach(publication -> publication.ofTheRun = folders);
+    }
 
     /** Keeps a copy of all that the run is to remove. */
-@Override
+    @Override
     public void prepare() {
         lock.confirm();
         ofTheRun.forEach(FolderPublication::announceRetiring);
@@ -86,13 +92,13 @@ public final class FolderPublication implements Publication {
     }
 
     @Override
- public void readFrozen(Window window, Layout old, ObjectReader objects, Consumer<Batch> rows) {
-   prepare();
-   manifest.frozenFilesOf(window.name()).forEach(key -> objects.read(old, key, rows));
- }
+    public void readFrozen(Window window, Layout old, ObjectReader objects, Consumer<Batch> rows) {
+        prepare();
+        manifest.frozenFilesOf(window.name()).forEach(key -> objects.read(old, key, rows));
+    }
 
     @Override
-public Replacement replace(Window window, List<? extends ReadyFile> files, boolean inParts, Replacement.When when) {
+    public Replacement replace(Window window, List<? extends ReadyFile> files, boolean inParts, Replacement.When when) {
         return new FolderReplacement(this, window, files, inParts, when);
     }
 
@@ -140,7 +146,7 @@ public Replacement replace(Window window, List<? extends ReadyFile> files, boole
     }
 
     /** Only now do the old objects leave that none has replaced, so none was ever absent. */
-@Override
+    @Override
     public void complete(UnaryOperator<Coverage> cover) {
         prepare();
         state.leaving().forEach(object -> remove(object.key()));
@@ -152,7 +158,7 @@ public Replacement replace(Window window, List<? extends ReadyFile> files, boole
     }
 
     /** It stores the manifest if that lags behind. */
-@Override
+    @Override
     public void finish() {
         manifest.finish();
         if (hasStandIns) {

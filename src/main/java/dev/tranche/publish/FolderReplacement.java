@@ -1,6 +1,5 @@
 package dev.tranche.publish;
 
-import java.util.concurrent.CompletableFuture;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.row.Sha256;
 import dev.tranche.row.Window;
@@ -12,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +31,8 @@ final class FolderReplacement implements Replacement {
     private final List<Manifest.File> uploaded = new ArrayList<>();
     private boolean oldObjectsSafe;
 
-    FolderReplacement(FolderPublication publication, Window window, List<? extends ReadyFile> files, boolean inParts, When when) {
+    FolderReplacement(
+            FolderPublication publication, Window window, List<? extends ReadyFile> files, boolean inParts, When when) {
         this.publication = publication;
         this.window = window;
         this.files = files;
@@ -67,7 +68,7 @@ final class FolderReplacement implements Replacement {
     }
 
     @Override
-public boolean isUnchanged() {
+    public boolean isUnchanged() {
         return unchanged;
     }
 
@@ -116,7 +117,8 @@ public boolean isUnchanged() {
                 return;
             }
         }
-        Replacement.lossWorthAWarning(rowsBefore, rows, state.plan().hasOtherRows()).ifPresent(this::warn);
+        Replacement.lossWorthAWarning(rowsBefore, rows, state.plan().hasOtherRows())
+                .ifPresent(this::warn);
     }
 
     private void warn(String what) {
@@ -133,7 +135,7 @@ public boolean isUnchanged() {
     }
 
     @Override
-public CompletableFuture<Void> confirm(@Nullable String fingerprint, boolean isFromTheSource) {
+    public CompletableFuture<Void> confirm(@Nullable String fingerprint, boolean isFromTheSource) {
         Manifest.Entry entry = declined
                 ? before.orElseThrow()
                 : new Manifest.Entry(
@@ -141,5 +143,6 @@ public CompletableFuture<Void> confirm(@Nullable String fingerprint, boolean isF
                         unchanged && !files.isEmpty() ? before.orElseThrow().files() : uploaded,
                         fingerprint);
         publication.manifest().record(window, entry, isFromTheSource);
-return CompletableFuture.completedFuture(null); }
+        return CompletableFuture.completedFuture(null);
+    }
 }

@@ -1,7 +1,7 @@
 package dev.tranche.publish;
 
-import dev.tranche.store.Store;
 import dev.tranche.row.Window;
+import dev.tranche.store.Store;
 import dev.tranche.store.StoredObject;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,15 +38,21 @@ final class FolderState implements DestinationState {
     }
 
     @Override
- public PublishPlan plan() { return plan; }
+    public PublishPlan plan() {
+        return plan;
+    }
 
- @Override
- public boolean retiresAnything() { return !leaving.isEmpty(); }
+    @Override
+    public boolean retiresAnything() {
+        return !leaving.isEmpty();
+    }
 
- @Override
- public Publication open(Store.Lock lock, Publication.Run run) { return new FolderPublication(this, lock, run); }
+    @Override
+    public Publication open(Store.Lock lock, Publication.Run run) {
+        return new FolderPublication(this, lock, run);
+    }
 
- PublishedFolder found() {
+    PublishedFolder found() {
         return found;
     }
 
@@ -54,22 +60,12 @@ final class FolderState implements DestinationState {
         return new ObjectNames(found.folder(), manifest().layout());
     }
 
-
-
-
-
-
-
-
-
-
-
     List<StoredObject> objectsOf(Window window) {
         return objectsByWindow.getOrDefault(window.name(), List.of());
     }
 
     @Override
-public boolean hasRowsOf(Window window) {
+    public boolean hasRowsOf(Window window) {
         return !objectsOf(window).isEmpty();
     }
 
@@ -78,8 +74,6 @@ public boolean hasRowsOf(Window window) {
         return leaving;
     }
 
-
-
     @Override
     public boolean isIntact(Window window) {
         return entry(window)
@@ -87,6 +81,4 @@ public boolean hasRowsOf(Window window) {
                         entry.files().stream().map(Manifest.File::asStored).toList())
                 .equals(Optional.of(objectsOf(window)));
     }
-
-
 }

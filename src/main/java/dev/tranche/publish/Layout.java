@@ -18,16 +18,16 @@ public record Layout(
         List<Field> columns,
         @Nullable Windows window,
         boolean hive) {
- public static final String ICEBERG = "iceberg";
+    public static final String ICEBERG = "iceberg";
 
- /** An option of a table: its column whose dates tell each row's window. */
- public static final String WINDOW_COLUMN = "window-column";
+    /** An option of a table: its column whose dates tell each row's window. */
+    public static final String WINDOW_COLUMN = "window-column";
 
- /** An option of a table: how that column holds dates, if it is of numbers or text. */
- public static final String WINDOW_ENCODING = "window-encoding";
+    /** An option of a table: how that column holds dates, if it is of numbers or text. */
+    public static final String WINDOW_ENCODING = "window-encoding";
 
- /** An option of a table that has no such column: the one that is added to hold each row's window by name. */
- public static final String WINDOW_LABEL = "window-label";
+    /** An option of a table that has no such column: the one that is added to hold each row's window by name. */
+    public static final String WINDOW_LABEL = "window-label";
 
     /** {@code mask} is the id of the one that the values have been through. */
     public record Field(String name, String type, @Nullable String mask) {

@@ -1,8 +1,5 @@
 package dev.tranche.publish;
 
-import java.util.Map;
-import java.util.Collections;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
@@ -26,11 +23,14 @@ import java.io.UncheckedIOException;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -54,39 +54,44 @@ public record Manifest(
         NavigableMap<String, Entry> windows,
         NavigableSet<String> pending,
         NavigableSet<String> retiring,
-        List<FrozenFiles> converting, @Nullable Table table) {
- /** Version 3 adds only what a table needs, so a folder's stays one that earlier releases read. */
- public static final int FOLDER_VERSION = 2;
+        List<FrozenFiles> converting,
+        @Nullable Table table) {
+    /** Version 3 adds only what a table needs, so a folder's stays one that earlier releases read. */
+    public static final int FOLDER_VERSION = 2;
 
- public static final int VERSION = 3;
+    public static final int VERSION = 3;
 
- /**
-  * The state of an Iceberg table that the manifest is true of.
-  *
-  * @param commit the table's property {@code tranche.commit}
-  * @param sequence the sequence number of its snapshot then; zero if it had none
-  */
- public record Table(String commit, long sequence, Map<String, Integer> fieldIds) {
-    public Table {
-        requireNonNull(commit);
-        fieldIds = Collections.unmodifiableMap(new TreeMap<>(Map.copyOf(fieldIds)));
+    /**
+     * The state of an Iceberg table that the manifest is true of.
+     *
+     * @param commit the table's property {@code tranche.commit}
+     * @param sequence the sequence number of its snapshot then; zero if it had none
+     */
+    public record Table(String commit, long sequence, Map<String, Integer> fieldIds) {
+        public Table {
+            requireNonNull(commit);
+            fieldIds = Collections.unmodifiableMap(new TreeMap<>(Map.copyOf(fieldIds)));
+        }
     }
- }
 
     /** By window, the keys of the files that hold its rows in an earlier layout. */
     public record FrozenFiles(Layout layout, NavigableMap<String, List<String>> objects) {}
 
     /**
- * One window.
- *
- * @param files none in a table, whose own metadata lists them
- * @param fingerprint is there where the source can tell, without being read, that the window is unchanged
- * @param sha256 in a table: a hash of the window's rows as they were written, wherever they lie now
- */
- public record Entry(long rows, List<File> files, @Nullable String fingerprint, @Nullable String sha256) {
- public Entry(long rows, List<File> files, @Nullable String fingerprint) {
-    this(rows, files, fingerprint, null);
- }
+     * One window.
+     *
+     * @param files none in a table, whose own metadata lists them
+     * @param fingerprint is there where the source can tell, without being read, that the window is unchanged
+     * @param sha256 in a table: a hash of the window's rows as they were written, wherever they lie now
+     */
+    public record Entry(
+            long rows,
+            List<File> files,
+            @Nullable String fingerprint,
+            @Nullable String sha256) {
+        public Entry(long rows, List<File> files, @Nullable String fingerprint) {
+            this(rows, files, fingerprint, null);
+        }
 
         /** Whether it lists copies, which stand in for the window's parts while those are replaced. */
         boolean listsStandIns() {
@@ -106,11 +111,11 @@ public record Manifest(
     }
 
     public static Optional<Manifest> read(Store store, String folder) {
-   return readAt(store, keyFor(folder));
- }
+        return readAt(store, keyFor(folder));
+    }
 
- public static Optional<Manifest> readAt(Store store, String key) {
- Optional<InputStream> content = store.open(key);
+    public static Optional<Manifest> readAt(Store store, String key) {
+        Optional<InputStream> content = store.open(key);
         if (content.isEmpty()) {
             return Optional.empty();
         }
@@ -176,10 +181,12 @@ public record Manifest(
     }
 
     public void write(Store store, String folder) {
- writeAt(store, keyFor(folder));
-}
+        writeAt(store, keyFor(folder));
+    }
 
- public void writeAt(Store store, String key) { try { store.put(key, Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsBytes(this));
+    public void writeAt(Store store, String key) {
+        try {
+            store.put(key, Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsBytes(this));
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
@@ -198,25 +205,34 @@ public record Manifest(
                 new TreeSet<>(retiring),
                 converting.stream()
                         .map(files -> new FrozenFiles(files.layout(), new TreeMap<>(files.objects())))
-                        .collect(Collectors.toCollection(ArrayList::new)), table);
+                        .collect(Collectors.toCollection(ArrayList::new)),
+                table);
     }
 
     /** It shares this one's collections. */
-    public Manifest with(Coverage other) { return new Manifest(version, job, layout, source, other, windows, pending, retiring, converting, table); }
+    public Manifest with(Coverage other) {
+        return new Manifest(version, job, layout, source, other, windows, pending, retiring, converting, table);
+    }
 
- /** It shares this one's collections. */
- public Manifest with(Table other) { return new Manifest(version, job, layout, source, coverage, windows, pending, retiring, converting, other); }
+    /** It shares this one's collections. */
+    public Manifest with(Table other) {
+        return new Manifest(version, job, layout, source, coverage, windows, pending, retiring, converting, other);
+    }
 
- /** The keys of every object that it needs. */
- public Set<String> objects() {
-   return Stream.concat(
-      windows.values().stream().flatMap(entry -> entry.files().stream()).map(File::object),
-      converting.stream().flatMap(files -> files.objects().values().stream()).flatMap(List::stream))
-   .collect(Collectors.toSet());
- }
+    /** The keys of every object that it needs. */
+    public Set<String> objects() {
+        return Stream.concat(
+                        windows.values().stream()
+                                .flatMap(entry -> entry.files().stream())
+                                .map(File::object),
+                        converting.stream()
+                                .flatMap(files -> files.objects().values().stream())
+                                .flatMap(List::stream))
+                .collect(Collectors.toSet());
+    }
 
     @JsonIgnore
- public boolean isEmpty() {
+    public boolean isEmpty() {
         return windows.isEmpty() && pending.isEmpty() && retiring.isEmpty();
     }
 }

@@ -11,8 +11,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Keeps a folder's stored manifest true while a run uploads: a window is pending there before its objects change.
@@ -77,7 +75,9 @@ final class ManifestKeeper {
     }
 
     /** The keys of every object that it needs. */
-    synchronized Set<String> objects() { return manifest.objects(); }
+    synchronized Set<String> objects() {
+        return manifest.objects();
+    }
 
     /** An entry with no files removes the window. */
     synchronized void record(Window done, Manifest.Entry entry, boolean isFromTheSource) {

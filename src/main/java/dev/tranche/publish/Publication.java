@@ -1,13 +1,14 @@
 package dev.tranche.publish;
 
-import java.util.function.UnaryOperator;
-import java.util.function.Supplier;
-import dev.tranche.row.Window;
-import dev.tranche.row.Batch;
-import java.util.function.Consumer;
-import java.util.List;
-import java.time.Instant;
 import dev.tranche.plan.Coverage;
+import dev.tranche.row.Batch;
+import dev.tranche.row.Window;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+
 /** One run's changes to one destination. Windows come from several threads. */
 public interface Publication {
     /**

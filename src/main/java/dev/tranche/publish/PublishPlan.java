@@ -1,11 +1,13 @@
 package dev.tranche.publish;
 
-import java.util.Map;
-import dev.tranche.row.Window;
-import java.util.function.Predicate;
-import java.util.Optional;
-import java.util.List;
 import static java.util.Objects.requireNonNull;
+
+import dev.tranche.row.Window;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
 /**
  * How a run is to begin with a destination.
  *
@@ -28,15 +30,24 @@ public record PublishPlan(
      * @param source empty for a job that exports files
      * @param formerNames by column, a name that the job says it may have had; empty text for one that is new
      */
- public record Offer(String job, Layout layout, Optional<Provenance> source, List<String> sourceColumns, Map<String, String> formerNames) {
- public boolean readsAnotherSourceThan(Manifest old) {
-    return old.source() != null && source.filter(now -> now.isOfAnotherSourceThan(requireNonNull(old.source()))).isPresent();
- }
+    public record Offer(
+            String job,
+            Layout layout,
+            Optional<Provenance> source,
+            List<String> sourceColumns,
+            Map<String, String> formerNames) {
+        public boolean readsAnotherSourceThan(Manifest old) {
+            return old.source() != null
+                    && source.filter(now -> now.isOfAnotherSourceThan(requireNonNull(old.source())))
+                            .isPresent();
+        }
 
- /** Whether the query or filter has changed. */
- public boolean choosesOtherRowsThan(Manifest old) {
-    return old.source() != null && source.filter(now -> now.choosesOtherRowsThan(requireNonNull(old.source()))).isPresent();
- }
+        /** Whether the query or filter has changed. */
+        public boolean choosesOtherRowsThan(Manifest old) {
+            return old.source() != null
+                    && source.filter(now -> now.choosesOtherRowsThan(requireNonNull(old.source())))
+                            .isPresent();
+        }
 
         public List<String> redefinitionsOf(Manifest old) {
             Provenance before = old.source();
@@ -59,5 +70,4 @@ public record PublishPlan(
                     : Optional.of("belongs to job " + old.job());
         }
     }
-
 }

@@ -2,7 +2,6 @@ package dev.tranche.publish;
 
 import dev.tranche.config.Output;
 import dev.tranche.problem.DataRefusedException;
-import dev.tranche.problem.JobRunningException;
 import dev.tranche.store.Store;
 import dev.tranche.store.StoredObject;
 import java.util.List;
@@ -17,7 +16,8 @@ import java.util.stream.Stream;
  * @param label the store's name and the folder, for messages
  */
 public record PublishedFolder(
-        Store store, String folder, String label, Optional<Manifest> manifest, List<StoredObject> objects) implements Destination {
+        Store store, String folder, String label, Optional<Manifest> manifest, List<StoredObject> objects)
+        implements Destination {
     public static PublishedFolder read(Store store, Output output) {
         List<StoredObject> objects = store.list(output.folder());
         return new PublishedFolder(
@@ -25,14 +25,14 @@ public record PublishedFolder(
     }
 
     @Override
- public DestinationState plan(PublishPlan.Offer offer, PublishPlan.Permissions may) {
-    return new FolderState(this, FolderPlan.plan(this, offer, may));
- }
+    public DestinationState plan(PublishPlan.Offer offer, PublishPlan.Permissions may) {
+        return new FolderState(this, FolderPlan.plan(this, offer, may));
+    }
 
- @Override
- public Store.Lock lock(Supplier<String> owner) {
-    return Destination.lock(this, manifest, owner);
- }
+    @Override
+    public Store.Lock lock(Supplier<String> owner) {
+        return Destination.lock(this, manifest, owner);
+    }
 
     /** The objects that the manifest does not account for. */
     public List<StoredObject> strays() {
@@ -50,8 +50,6 @@ public record PublishedFolder(
                                 || known.pending().contains(window))
                         .isPresent();
     }
-
-
 
     /** Wildcards reach into subfolders, so the readers of the outer folder would get the inner one's files too. */
     public void refuseNesting() {

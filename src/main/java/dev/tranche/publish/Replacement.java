@@ -1,8 +1,9 @@
 package dev.tranche.publish;
 
-import java.util.concurrent.CompletableFuture;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+
 /** One window's way into a destination. */
 public interface Replacement {
     /** When the published rows give way to the new. */
@@ -25,7 +26,8 @@ public interface Replacement {
 
     /** Empty where the loss is under a tenth, which is ordinary deleting. */
     static Optional<String> lossWorthAWarning(long before, long now, boolean hasOtherRows) {
-        return Optional.of("had " + before + " rows and now has " + now + (hasOtherRows ? "" : "; the source may have been purged"))
+        return Optional.of("had " + before + " rows and now has " + now
+                        + (hasOtherRows ? "" : "; the source may have been purged"))
                 .filter(any -> now < before && (before - now) * 10 >= before);
     }
 }

@@ -38,12 +38,17 @@ public final class RetiredFiles {
 
     /** Where copies lie while the parts of a window are replaced. */
     String standInFolder() {
-        return standInsOf(folder); }
+        return standInsOf(folder);
+    }
 
- public static String standInsOf(String folder) { return StoreKeys.OWN_FOLDER + "/" + folder + "/replaced"; }
+    public static String standInsOf(String folder) {
+        return StoreKeys.OWN_FOLDER + "/" + folder + "/replaced";
+    }
 
- /** Where the copies of all runs lie. */
- public static String of(String folder) { return StoreKeys.OWN_FOLDER + "/" + folder + "/retired"; }
+    /** Where the copies of all runs lie. */
+    public static String of(String folder) {
+        return StoreKeys.OWN_FOLDER + "/" + folder + "/retired";
+    }
 
     Manifest.File standInFor(Manifest.File part) {
         StoredObject copy =

@@ -1,14 +1,14 @@
 package dev.tranche.publish;
 
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.OutputStream;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.store.Store;
 import dev.tranche.store.StoreKeys;
 import dev.tranche.store.StoredObject;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -21,14 +21,20 @@ public record Staging(Store store, String folder, String run) {
     /** It names no place, so a message cannot have anything published or deleted that lies outside the staging. */
     public record File(String name, String etag, long rows, long bytes, String sha256) {}
 
-    private record Ready(Staging staging, File file, StoredObject object, long rows, long bytes, String sha256) implements ReadyFile {
- @Override
- public byte[] tail(int length) { return staging.store().tail(object, length); }
+    private record Ready(Staging staging, File file, StoredObject object, long rows, long bytes, String sha256)
+            implements ReadyFile {
+        @Override
+        public byte[] tail(int length) {
+            return staging.store().tail(object, length);
+        }
 
- @Override
- public void moveTo(Path local) throws IOException {
-    try (InputStream content = staging.read(file); OutputStream out = Files.newOutputStream(local)) { content.transferTo(out); }
- }
+        @Override
+        public void moveTo(Path local) throws IOException {
+            try (InputStream content = staging.read(file);
+                    OutputStream out = Files.newOutputStream(local)) {
+                content.transferTo(out);
+            }
+        }
 
         @Override
         public StoredObject moveTo(Store store, String key) {
@@ -73,7 +79,10 @@ public record Staging(Store store, String folder, String run) {
     }
 
     public ReadyFile ready(File file) {
-        return new Ready(this, file, new StoredObject(key(file.name()), file.bytes(), file.etag()),
+        return new Ready(
+                this,
+                file,
+                new StoredObject(key(file.name()), file.bytes(), file.etag()),
                 file.rows(),
                 file.bytes(),
                 file.sha256());

@@ -1,20 +1,21 @@
 package dev.tranche.upkeep;
 
-import dev.tranche.problem.DataRefusedException;
-import dev.tranche.export.PublishedRows;
-import java.io.InputStream;
-import dev.tranche.row.Column;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import java.io.OutputStream;
-import java.util.function.Predicate;
-import java.util.List;
-import java.io.IOException;
-import java.io.ByteArrayOutputStream;
-import java.util.Optional;
-import dev.tranche.publish.Layout;
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.tranche.export.PublishedRows;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.publish.Layout;
+import dev.tranche.row.Column;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies a CSV file without some records, and leaves every other byte as it is. It needs no types, so it also serves
@@ -40,7 +41,9 @@ final class CsvSieve {
         Optional<PublishedRows> published = layout.map(PublishedRows::of);
         String own = layout.map(known -> known.options().get("delimiter")).orElse(",");
         for (char delimiter : (own + USUAL_DELIMITERS).toCharArray()) {
-            List<String> header = fields(first, delimiter).stream().map(name -> requireNonNull(name).replace("\uFEFF", "").strip()).toList();
+            List<String> header = fields(first, delimiter).stream()
+                    .map(name -> requireNonNull(name).replace("\uFEFF", "").strip())
+                    .toList();
             Optional<Predicate<List<@Nullable String>>> matches = subject.amongTexts(header, published);
             if (matches.isPresent()) {
                 out.write(first);
@@ -50,10 +53,18 @@ final class CsvSieve {
         Optional<Predicate<List<@Nullable String>>> byPosition = published
                 .filter(any -> "false".equals(layout.orElseThrow().options().get("header")))
                 .flatMap(rows -> subject.amongTexts(Column.names(rows.columns()), published));
-        return byPosition.isEmpty() ? Optional.empty() : Optional.of(sift(first, records, own.charAt(0), byPosition.get(), true, out));
+        return byPosition.isEmpty()
+                ? Optional.empty()
+                : Optional.of(sift(first, records, own.charAt(0), byPosition.get(), true, out));
     }
 
-    private Sifted sift(byte[] first, Records records, char delimiter, Predicate<List<@Nullable String>> matches, boolean hasNoHeader, OutputStream out)
+    private Sifted sift(
+            byte[] first,
+            Records records,
+            char delimiter,
+            Predicate<List<@Nullable String>> matches,
+            boolean hasNoHeader,
+            OutputStream out)
             throws IOException {
         long erased = 0;
         long kept = 0;

@@ -1,42 +1,43 @@
 package dev.tranche.upkeep;
 
-import dev.tranche.problem.DataRefusedException;
-import dev.tranche.run.Spool;
-import java.util.stream.IntStream;
-import dev.tranche.publish.PublishedFolder;
-import dev.tranche.store.StoredObject;
-import dev.tranche.config.Output;
-import java.util.Optional;
-import dev.tranche.format.parquet.Widening;
-import dev.tranche.format.parquet.ParquetFormat;
-import java.util.ArrayList;
-import dev.tranche.store.Store;
-import java.util.zip.GZIPInputStream;
-import java.nio.file.Files;
-import dev.tranche.publish.SpoolFile;
-import dev.tranche.publish.Layout;
 import dev.tranche.config.Compression;
-import dev.tranche.publish.Manifest;
-import dev.tranche.publish.RetiredFiles;
-import java.util.function.Function;
-import dev.tranche.row.Batch;
-import dev.tranche.publish.Erasure;
-import java.io.BufferedInputStream;
-import dev.tranche.row.Sha256;
-import java.util.stream.Stream;
-import java.io.IOException;
-import java.util.BitSet;
-import java.util.zip.GZIPOutputStream;
-import java.io.OutputStream;
-import dev.tranche.row.BatchWriter;
+import dev.tranche.config.Output;
 import dev.tranche.export.PublishedRows;
-import dev.tranche.row.Column;
+import dev.tranche.format.parquet.ParquetFormat;
 import dev.tranche.format.parquet.ParquetReader;
-import java.util.Map;
+import dev.tranche.format.parquet.Widening;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.publish.Erasure;
+import dev.tranche.publish.Layout;
+import dev.tranche.publish.Manifest;
+import dev.tranche.publish.PublishedFolder;
+import dev.tranche.publish.RetiredFiles;
+import dev.tranche.publish.SpoolFile;
+import dev.tranche.row.Batch;
+import dev.tranche.row.BatchWriter;
+import dev.tranche.row.Column;
+import dev.tranche.row.Sha256;
+import dev.tranche.run.Spool;
+import dev.tranche.store.Store;
+import dev.tranche.store.StoredObject;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.List;
-import java.io.BufferedOutputStream;
-import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+
 /** Removes rows from a folder's files and from the copies that Tranche keeps of them. */
 final class FolderErasure {
     private static final long WRITER_BYTES = 16L << 20;
@@ -55,7 +56,13 @@ final class FolderErasure {
     private final List<String> lacking = new ArrayList<>();
 
     /** {@code lock} is empty to change nothing. */
-    FolderErasure(PublishedFolder folder, Output output, Subject subject, Spool spool, Optional<Store.Lock> lock, Erasure erasure) {
+    FolderErasure(
+            PublishedFolder folder,
+            Output output,
+            Subject subject,
+            Spool spool,
+            Optional<Store.Lock> lock,
+            Erasure erasure) {
         this.folder = folder;
         this.output = output;
         this.subject = subject;
@@ -63,15 +70,23 @@ final class FolderErasure {
         this.lock = lock;
         this.erasure = erasure;
         store = folder.store();
-        csv = new CsvSieve(subject, folder.manifest().map(Manifest::layout).filter(layout -> layout.format().startsWith("csv")));
+        csv = new CsvSieve(
+                subject,
+                folder.manifest()
+                        .map(Manifest::layout)
+                        .filter(layout -> layout.format().startsWith("csv")));
     }
 
     void run() {
-        if (folder.manifest().map(Manifest::table).isPresent() && !folder.objects().isEmpty()) {
-            throw new DataRefusedException(folder.label() + " is an Iceberg table, and the job no longer says `format: iceberg`.");
+        if (folder.manifest().map(Manifest::table).isPresent()
+                && !folder.objects().isEmpty()) {
+            throw new DataRefusedException(
+                    folder.label() + " is an Iceberg table, and the job no longer says `format: iceberg`.");
         }
         folder.manifest()
-                .flatMap(manifest -> subject.positionsIn(manifest.layout().columns().stream().map(Layout.Field::name).toList()))
+                .flatMap(manifest -> subject.positionsIn(manifest.layout().columns().stream()
+                        .map(Layout.Field::name)
+                        .toList()))
                 .ifPresent(any -> erasure.searched());
         folder.objects().forEach(object -> erase(object, "live"));
         Stream.of(RetiredFiles.of(folder.folder()), RetiredFiles.standInsOf(folder.folder()))
@@ -85,7 +100,8 @@ final class FolderErasure {
             try {
                 erase(object, kind, copy);
             } catch (IOException | DataRefusedException e) {
-                erasure.failed(folder.label() + ": " + object.key() + " cannot be searched: " + String.valueOf(e.getMessage()).replace(copy.toString(), "it"));
+                erasure.failed(folder.label() + ": " + object.key() + " cannot be searched: "
+                        + String.valueOf(e.getMessage()).replace(copy.toString(), "it"));
             }
         });
     }
@@ -99,7 +115,8 @@ final class FolderErasure {
         erasure.searched();
         erasure.found(folder.label(), kind, found.get().erased(), 1);
         if (found.get().isElsewhere() && !kind.equals("live")) {
-            erasure.cannotReach(folder.label() + ": " + object.key() + " has no header, and has the value in another column than the job now has it in."
+            erasure.cannotReach(folder.label() + ": " + object.key()
+                    + " has no header, and has the value in another column than the job now has it in."
                     + " If its columns were in another order, delete the file.");
         }
         if (lock.isPresent() && found.get().erased() > 0) {
@@ -109,7 +126,9 @@ final class FolderErasure {
             }
             replace(object, hashOf(copy), new SpoolFile(rest, found.get().kept(), Files.size(rest), hashOf(rest)));
         } else if (lock.isPresent() && isUnwritten(object.key())) {
-            list(new Manifest.File(object.key(), found.get().kept(), object.bytes(), object.etag(), hashOf(copy)), hashOf(copy));
+            list(
+                    new Manifest.File(object.key(), found.get().kept(), object.bytes(), object.etag(), hashOf(copy)),
+                    hashOf(copy));
         }
     }
 
@@ -136,20 +155,25 @@ final class FolderErasure {
             if (!start.startsWith("1f8b")) {
                 return csv.copy(in, out.orElseGet(OutputStream::nullOutputStream));
             }
-            try (var plain = new GZIPInputStream(in); OutputStream packed = out.isPresent() ? new GZIPOutputStream(out.get()) : OutputStream.nullOutputStream()) {
+            try (var plain = new GZIPInputStream(in);
+                    OutputStream packed =
+                            out.isPresent() ? new GZIPOutputStream(out.get()) : OutputStream.nullOutputStream()) {
                 return csv.copy(plain, packed);
             }
         }
     }
 
     private Optional<Sifted> siftParquet(Path file, Optional<OutputStream> out) throws IOException {
-        var format = new ParquetFormat(output.format() instanceof Output.Parquet parquet ? parquet.compression() : Compression.SNAPPY);
+        var format = new ParquetFormat(
+                output.format() instanceof Output.Parquet parquet ? parquet.compression() : Compression.SNAPPY);
         try (ParquetReader reader = ParquetReader.open(file)) {
             Optional<Function<Batch, BitSet>> finder = subject.among(reader.columns());
             if (finder.isEmpty()) {
                 return Optional.empty();
             }
-            List<Column> columns = reader.columns().stream().map(column -> new Column(column.name(), format.storedAs(column.type()))).toList();
+            List<Column> columns = reader.columns().stream()
+                    .map(column -> new Column(column.name(), format.storedAs(column.type())))
+                    .toList();
             BatchWriter writer = out.isEmpty() ? null : format.open(columns, "", out.get(), WRITER_BYTES);
             long erased = 0;
             long read = 0;
@@ -169,7 +193,11 @@ final class FolderErasure {
     }
 
     private static Batch stored(List<Column> columns, Batch batch) {
-        return new Batch(IntStream.range(0, columns.size()).mapToObj(i -> Widening.to(columns.get(i), batch.column(i))).toList(), batch.size());
+        return new Batch(
+                IntStream.range(0, columns.size())
+                        .mapToObj(i -> Widening.to(columns.get(i), batch.column(i)))
+                        .toList(),
+                batch.size());
     }
 
     /** The manifest moves first. After a crash the file then still has the rows, and erasing again finds them. */
@@ -178,24 +206,48 @@ final class FolderErasure {
         String key = object.key();
         list(new Manifest.File(key, rest.rows(), rest.bytes(), UNWRITTEN, rest.sha256()), oldHash);
         // An interrupted rebuild would miss a file that it has yet to convert.
-        if (rest.rows() == 0 && Manifest.read(store, folder.folder()).filter(manifest -> manifest.objects().contains(key)).isEmpty()) {
+        if (rest.rows() == 0
+                && Manifest.read(store, folder.folder())
+                        .filter(manifest -> manifest.objects().contains(key))
+                        .isEmpty()) {
             store.delete(key);
         } else {
-            list(new Manifest.File(key, rest.rows(), rest.bytes(), rest.moveTo(store, key).etag(), rest.sha256()), rest.sha256());
+            list(
+                    new Manifest.File(
+                            key,
+                            rest.rows(),
+                            rest.bytes(),
+                            rest.moveTo(store, key).etag(),
+                            rest.sha256()),
+                    rest.sha256());
         }
     }
 
     /** Only in place of the file that the manifest knows: one that someone has changed must go on showing as that. */
     private void list(Manifest.File now, String hashBefore) {
         Manifest.read(store, folder.folder()).ifPresent(manifest -> {
-            for (Map.Entry<String, Manifest.Entry> window : Map.copyOf(manifest.windows()).entrySet()) {
+            for (Map.Entry<String, Manifest.Entry> window :
+                    Map.copyOf(manifest.windows()).entrySet()) {
                 var files = new ArrayList<>(window.getValue().files());
-                files.replaceAll(file -> file.object().equals(now.object()) && (file.sha256().equals(hashBefore) || file.etag().equals(UNWRITTEN)) ? now : file);
+                files.replaceAll(file -> file.object().equals(now.object())
+                                && (file.sha256().equals(hashBefore)
+                                        || file.etag().equals(UNWRITTEN))
+                        ? now
+                        : file);
                 if (!files.equals(window.getValue().files())) {
                     files.removeIf(file -> file.rows() == 0);
                     // With no fingerprint, the next run that comes to the window reads it.
-                    manifest.windows().compute(window.getKey(),
-                            (name, old) -> files.isEmpty() ? null : new Manifest.Entry(files.stream().mapToLong(Manifest.File::rows).sum(), files, null));
+                    manifest.windows()
+                            .compute(
+                                    window.getKey(),
+                                    (name, old) -> files.isEmpty()
+                                            ? null
+                                            : new Manifest.Entry(
+                                                    files.stream()
+                                                            .mapToLong(Manifest.File::rows)
+                                                            .sum(),
+                                                    files,
+                                                    null));
                     manifest.write(store, folder.folder());
                 }
             }

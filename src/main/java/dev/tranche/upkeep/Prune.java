@@ -1,32 +1,33 @@
 package dev.tranche.upkeep;
 
-import dev.tranche.config.Retention;
-import java.nio.file.DirectoryStream;
-import dev.tranche.store.StoredObject;
+import dev.tranche.config.Job;
+import dev.tranche.config.LoadConfig;
 import dev.tranche.config.Output;
-import dev.tranche.rejects.ErrorRemoval;
-import org.apache.camel.impl.DefaultCamelContext;
-import java.util.Optional;
-import dev.tranche.publish.Destination;
-import java.util.Set;
-import java.util.ArrayList;
-import java.time.Instant;
+import dev.tranche.config.Retention;
+import dev.tranche.iceberg.IcebergTable;
+import dev.tranche.iceberg.SnapshotExpiry;
 import dev.tranche.problem.OperationFailedException;
-import dev.tranche.run.Workspace;
-import dev.tranche.store.Store;
-import java.nio.file.Files;
+import dev.tranche.publish.Destination;
 import dev.tranche.publish.Manifest;
 import dev.tranche.publish.RetiredFiles;
-import dev.tranche.config.LoadConfig;
+import dev.tranche.rejects.ErrorRemoval;
+import dev.tranche.run.Workspace;
+import dev.tranche.store.Store;
+import dev.tranche.store.StoredObject;
 import java.io.IOException;
-import dev.tranche.config.Job;
-import dev.tranche.iceberg.IcebergTable;
-import java.util.List;
-import java.time.Duration;
-import java.nio.file.Path;
-import dev.tranche.iceberg.SnapshotExpiry;
-import org.jspecify.annotations.Nullable;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.camel.impl.DefaultCamelContext;
+import org.jspecify.annotations.Nullable;
+
 /** Removes what a job's {@code keep} no longer asks for. Live rows and open rejects have no age. */
 public final class Prune {
     /** {@code kind} is a key of {@code keep}. {@code count} is of files, snapshots or rows. */
@@ -61,7 +62,10 @@ public final class Prune {
                 }
             }
         }
-        return new Report(job.name(), changes ? "pruned" : "planned", removed.stream().filter(some -> some.count() + some.bytes() > 0).toList());
+        return new Report(
+                job.name(),
+                changes ? "pruned" : "planned",
+                removed.stream().filter(some -> some.count() + some.bytes() > 0).toList());
     }
 
     private Optional<Instant> cutoff(@Nullable Duration kept) {
@@ -76,15 +80,26 @@ public final class Prune {
         }
         // An interrupted rebuild has its frozen windows nowhere else.
         Set<String> needed = found.manifest().map(Manifest::objects).orElse(Set.of());
-        List<StoredObject> old = found.store().listWrittenBefore(RetiredFiles.of(found.folder()), cutoff).stream().filter(object -> !needed.contains(object.key())).toList();
+        List<StoredObject> old = found.store().listWrittenBefore(RetiredFiles.of(found.folder()), cutoff).stream()
+                .filter(object -> !needed.contains(object.key()))
+                .toList();
         lock.ifPresent(held -> old.forEach(object -> found.store().delete(object.key())));
-        removed.add(new Removed(found.label(), "retired", old.size(), old.stream().mapToLong(StoredObject::bytes).sum()));
+        removed.add(new Removed(
+                found.label(),
+                "retired",
+                old.size(),
+                old.stream().mapToLong(StoredObject::bytes).sum()));
     }
 
     private void pruneErrors(Instant cutoff) {
         boolean keepsCorrections = job.load() != null && job.load().mode() != LoadConfig.Mode.APPEND;
-        removed.add(workspace.withErrorTable(job, table -> new Removed(
-                table.name().toString(), "errors", new ErrorRemoval(table, job.name()).expire(cutoff, keepsCorrections, !changes), 0)));
+        removed.add(workspace.withErrorTable(
+                job,
+                table -> new Removed(
+                        table.name().toString(),
+                        "errors",
+                        new ErrorRemoval(table, job.name()).expire(cutoff, keepsCorrections, !changes),
+                        0)));
     }
 
     /** Those in {@code failed/} have not been loaded, and stay. */
@@ -97,7 +112,8 @@ public final class Prune {
         long bytes = 0;
         try (DirectoryStream<Path> files = Files.newDirectoryStream(done)) {
             for (Path file : files) {
-                if (Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS) && Files.getLastModifiedTime(file).toInstant().isBefore(cutoff)) {
+                if (Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
+                        && Files.getLastModifiedTime(file).toInstant().isBefore(cutoff)) {
                     count++;
                     bytes += Files.size(file);
                     if (changes) {

@@ -1,41 +1,42 @@
 package dev.tranche.upkeep;
 
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import java.util.Locale;
-import dev.tranche.publish.RowMatch;
-import java.util.Objects;
-import java.util.function.IntPredicate;
-import dev.tranche.problem.ConfigException;
-import java.util.Optional;
-import dev.tranche.row.Names;
-import dev.tranche.row.ColumnType;
-import dev.tranche.quality.Masking;
-import java.util.Set;
-import dev.tranche.row.ValueText;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import dev.tranche.publish.Layout;
-import java.util.function.Function;
-import java.util.Collection;
-import dev.tranche.row.Batch;
-import dev.tranche.row.ColumnVector;
-import java.util.function.Predicate;
-import java.util.HashSet;
-import java.util.stream.Stream;
-import java.util.BitSet;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tranche.config.ColumnConfig;
 import dev.tranche.config.Job;
 import dev.tranche.config.Mask;
-import java.util.Map;
-import dev.tranche.row.Column;
-import dev.tranche.row.Values;
-import dev.tranche.config.ColumnConfig;
 import dev.tranche.export.PublishedRows;
-import java.util.Arrays;
-import java.util.List;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.publish.Layout;
+import dev.tranche.publish.RowMatch;
+import dev.tranche.quality.Masking;
 import dev.tranche.quality.OwnSpelling;
+import dev.tranche.row.Batch;
+import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.ColumnVector;
+import dev.tranche.row.Names;
+import dev.tranche.row.ValueText;
+import dev.tranche.row.Values;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Whose rows are to be erased, in one job's names. Each column must have one of its values. No message quotes those. */
 final class Subject implements RowMatch {
@@ -51,7 +52,11 @@ final class Subject implements RowMatch {
     private record Condition(List<String> names, Set<String> texts, Optional<Mask> mask) {
         /** -1 if there is none. */
         int positionIn(List<String> columns) {
-            return names.stream().flatMap(name -> Names.matching(name, columns, same -> same).stream()).findFirst().map(columns::indexOf).orElse(-1);
+            return names.stream()
+                    .flatMap(name -> Names.matching(name, columns, same -> same).stream())
+                    .findFirst()
+                    .map(columns::indexOf)
+                    .orElse(-1);
         }
 
         /** Those that a column of this type can hold. */
@@ -64,16 +69,20 @@ final class Subject implements RowMatch {
 
         Function<ColumnVector, BitSet> finder(ColumnType type) {
             if (type.isTextual()) {
-                List<byte[]> wanted = texts.stream().map(text -> text.getBytes(UTF_8)).toList();
+                List<byte[]> wanted =
+                        texts.stream().map(text -> text.getBytes(UTF_8)).toList();
                 return values -> rowsOf(values, row -> isAmong(values, row, wanted));
             }
-            Set<Object> wanted = as(type).stream().map(value -> Values.key(value, 0)).collect(Collectors.toSet());
+            Set<Object> wanted =
+                    as(type).stream().map(value -> Values.key(value, 0)).collect(Collectors.toSet());
             return values -> rowsOf(values, row -> wanted.contains(Values.key(values, row)));
         }
 
         /** For text that may stand for a value of any type and scale. */
         Predicate<@Nullable String> inAnyType(Collection<String> spellings) {
-            Set<String> wanted = Stream.concat(texts.stream(), spellings.stream()).map(Subject::plain).collect(Collectors.toSet());
+            Set<String> wanted = Stream.concat(texts.stream(), spellings.stream())
+                    .map(Subject::plain)
+                    .collect(Collectors.toSet());
             return text -> text != null && wanted.contains(plain(text));
         }
     }
@@ -88,10 +97,14 @@ final class Subject implements RowMatch {
         List<ColumnConfig> named = Names.matching(column, job.columns(), ColumnConfig::name);
         List<ColumnConfig> entries = named.isEmpty() ? Names.matching(column, job.columns(), Subject::sourceOf) : named;
         var names = new ArrayList<>(List.of(column));
-        entries.forEach(entry -> names.addAll(List.of(entry.name(), sourceOf(entry), Objects.toString(entry.was(), ""))));
-        Optional<Mask> mask = entries.stream().flatMap(entry -> Stream.ofNullable(entry.mask())).findFirst();
+        entries.forEach(
+                entry -> names.addAll(List.of(entry.name(), sourceOf(entry), Objects.toString(entry.was(), ""))));
+        Optional<Mask> mask = entries.stream()
+                .flatMap(entry -> Stream.ofNullable(entry.mask()))
+                .findFirst();
         if (mask.orElse(null) instanceof Mask.Redact) {
-            throw new ConfigException("--where: " + column + " is redacted, so no row can be found by it. Erase by another column.");
+            throw new ConfigException(
+                    "--where: " + column + " is redacted, so no row can be found by it. Erase by another column.");
         }
         var texts = new HashSet<String>();
         for (String value : values) {
@@ -135,19 +148,25 @@ final class Subject implements RowMatch {
 
     /** Empty unless each condition has a column. */
     Optional<List<Integer>> positionsIn(List<String> columns) {
-        return Optional.of(conditions.stream().map(condition -> condition.positionIn(columns)).toList()).filter(found -> !found.contains(-1));
+        return Optional.of(conditions.stream()
+                        .map(condition -> condition.positionIn(columns))
+                        .toList())
+                .filter(found -> !found.contains(-1));
     }
 
     @Override
     public Optional<Function<Batch, BitSet>> among(List<Column> columns) {
         return positionsIn(Column.names(columns)).map(positions -> {
             List<Function<ColumnVector, BitSet>> finders = IntStream.range(0, positions.size())
-                    .mapToObj(i -> conditions.get(i).finder(columns.get(positions.get(i)).type()))
+                    .mapToObj(i -> conditions
+                            .get(i)
+                            .finder(columns.get(positions.get(i)).type()))
                     .toList();
             return batch -> {
                 var rows = new BitSet();
                 rows.set(0, batch.size());
-                IntStream.range(0, positions.size()).forEach(i -> rows.and(finders.get(i).apply(batch.column(positions.get(i)))));
+                IntStream.range(0, positions.size())
+                        .forEach(i -> rows.and(finders.get(i).apply(batch.column(positions.get(i)))));
                 return rows;
             };
         });
@@ -155,7 +174,9 @@ final class Subject implements RowMatch {
 
     @Override
     public boolean isNamedBy(String column, ColumnVector values) {
-        return conditions.stream().anyMatch(condition -> condition.positionIn(List.of(column)) == 0 && !condition.finder(values.type()).apply(values).isEmpty());
+        return conditions.stream()
+                .anyMatch(condition -> condition.positionIn(List.of(column)) == 0
+                        && !condition.finder(values.type()).apply(values).isEmpty());
     }
 
     /**
@@ -165,27 +186,40 @@ final class Subject implements RowMatch {
      */
     Optional<Predicate<List<@Nullable String>>> amongTexts(List<String> columns, Optional<PublishedRows> published) {
         return positionsIn(columns).map(positions -> {
-            List<Predicate<@Nullable String>> tests = conditions.stream().map(condition -> textTest(condition, published)).toList();
-            return row -> IntStream.range(0, tests.size()).allMatch(i -> positions.get(i) < row.size() && tests.get(i).test(row.get(positions.get(i))));
+            List<Predicate<@Nullable String>> tests = conditions.stream()
+                    .map(condition -> textTest(condition, published))
+                    .toList();
+            return row -> IntStream.range(0, tests.size())
+                    .allMatch(i -> positions.get(i) < row.size() && tests.get(i).test(row.get(positions.get(i))));
         });
     }
 
     private static Predicate<@Nullable String> textTest(Condition condition, Optional<PublishedRows> published) {
-        int position = published.map(rows -> condition.positionIn(Column.names(rows.columns()))).orElse(-1);
+        int position = published
+                .map(rows -> condition.positionIn(Column.names(rows.columns())))
+                .orElse(-1);
         if (position < 0) {
             return condition.inAnyType(List.of());
         }
         ColumnType type = published.orElseThrow().columns().get(position).type();
         List<String> spelled = condition.as(type).stream()
-                .flatMap(value -> Stream.ofNullable(ValueText.of(published.orElseThrow().format().spelling(type).apply(value, (row, reason) -> {}), 0)))
+                .flatMap(value -> Stream.ofNullable(ValueText.of(
+                        published.orElseThrow().format().spelling(type).apply(value, (row, reason) -> {}), 0)))
                 .toList();
-        return type.isTextual() ? text -> text != null && spelled.contains(text.stripTrailing()) : condition.inAnyType(spelled);
+        return type.isTextual()
+                ? text -> text != null && spelled.contains(text.stripTrailing())
+                : condition.inAnyType(spelled);
     }
 
     /** Whether each column's value stands somewhere in a line, and not as part of a longer word or address. */
     boolean isIn(String line) {
-        return conditions.stream().allMatch(condition -> condition.texts().stream().anyMatch(text -> line.contains(text)
-                && Pattern.compile("(?<![\\p{L}\\p{N}._@+-])" + Pattern.quote(text) + "(?![\\p{L}\\p{N}._@-])").matcher(line).find()));
+        return conditions.stream()
+                .allMatch(condition -> condition.texts().stream()
+                        .anyMatch(text -> line.contains(text)
+                                && Pattern.compile("(?<![\\p{L}\\p{N}._@+-])" + Pattern.quote(text)
+                                                + "(?![\\p{L}\\p{N}._@-])")
+                                        .matcher(line)
+                                        .find()));
     }
 
     /** The columns that a layout has under another mask or key than the job has now. */
@@ -195,7 +229,8 @@ final class Subject implements RowMatch {
                 .flatMap(condition -> Stream.of(condition.positionIn(names))
                         .filter(position -> position >= 0)
                         .map(layout.columns()::get)
-                        .filter(field -> field.mask() != null && !condition.mask().map(Mask::id).equals(Optional.of(field.mask()))))
+                        .filter(field -> field.mask() != null
+                                && !condition.mask().map(Mask::id).equals(Optional.of(field.mask()))))
                 .map(Layout.Field::name)
                 .toList();
     }

@@ -1,19 +1,20 @@
 package dev.tranche.upkeep;
 
-import dev.tranche.problem.DataRefusedException;
-import dev.tranche.run.CleanUps;
-import dev.tranche.publish.Destination;
-import dev.tranche.export.ExportTarget;
-import dev.tranche.store.Stores;
-import dev.tranche.run.Spool;
-import org.apache.camel.CamelContext;
-import dev.tranche.run.Workspace;
-import dev.tranche.row.Sha256;
-import dev.tranche.store.Store;
-import java.util.function.BiConsumer;
-import dev.tranche.config.Output;
-import java.util.Optional;
 import dev.tranche.config.Job;
+import dev.tranche.config.Output;
+import dev.tranche.export.ExportTarget;
+import dev.tranche.problem.DataRefusedException;
+import dev.tranche.publish.Destination;
+import dev.tranche.row.Sha256;
+import dev.tranche.run.CleanUps;
+import dev.tranche.run.Spool;
+import dev.tranche.run.Workspace;
+import dev.tranche.store.Store;
+import dev.tranche.store.Stores;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.apache.camel.CamelContext;
+
 /** One job in the hands of {@code erase} or {@code prune}: its lock, its stores and some local room. */
 final class Upkeep implements AutoCloseable {
     private final Workspace workspace;
@@ -48,9 +49,11 @@ final class Upkeep implements AutoCloseable {
     void with(Output output, BiConsumer<Destination, Optional<Store.Lock>> work) {
         try (Store store = Stores.open(output.store(), camel)) {
             Destination found = ExportTarget.find(store, output, workspace.databases(), spool);
-            found.manifest().filter(manifest -> !manifest.isEmpty() && !manifest.job().equals(job.name())).ifPresent(manifest -> {
-                throw new DataRefusedException(found.label() + " belongs to job " + manifest.job() + ".");
-            });
+            found.manifest()
+                    .filter(manifest -> !manifest.isEmpty() && !manifest.job().equals(job.name()))
+                    .ifPresent(manifest -> {
+                        throw new DataRefusedException(found.label() + " belongs to job " + manifest.job() + ".");
+                    });
             try (Store.Lock lock = changes ? found.lock(() -> Sha256.of(workspace.identity() + job.name())) : null) {
                 work.accept(found, Optional.ofNullable(lock));
             }

@@ -12,6 +12,7 @@ import dev.tranche.problem.Secrets;
 import dev.tranche.run.Workspace;
 import dev.tranche.testing.Artemis;
 import dev.tranche.testing.Await;
+import dev.tranche.testing.Lakehouse;
 import dev.tranche.testing.S3Server;
 import dev.tranche.testing.TestDatabase;
 import dev.tranche.testing.TestProject;
@@ -135,6 +136,29 @@ class WorkersTest {
         assertThat(cluster.objects("_tranche")).containsOnlyKeys("pq/manifest.json");
         assertNothingIsLeftStaged();
         assertThat(worker.files("var/spool")).isEmpty();
+        node.tranche("verify", "job").succeeded();
+    }
+
+    @Test
+    void workersWriteTheFilesOfAnIcebergTableUnderItsFieldIds() {
+        cluster.db.execute(
+                "INSERT INTO t SELECT k, '2025-01-02', md5(k::text) || md5((-k)::text) FROM generate_series(1000, 25000) k; ALTER TABLE t ADD gone int");
+        cluster.job(
+                "job",
+                SOURCE,
+                "export: [{store: lake, folder: ice, format: iceberg}, {store: data, folder: ice, format: iceberg}]");
+        startWorker();
+        node.run().succeeded();
+        cluster.db.execute("ALTER TABLE t DROP gone");
+        node.run().succeeded();
+        cluster.db.execute("ALTER TABLE t ADD added int DEFAULT 7");
+        node.run().succeeded();
+
+        assertThat(log).filteredOn(line -> line.endsWith("taken")).hasSize(12);
+        assertThat(Lakehouse.query(
+                        Lakehouse.inFolder(cluster.shared().path("lake/ice")), "SELECT count(*), sum(added) FROM t"))
+                .isEqualTo(cluster.db.rows("SELECT count(*), sum(added) FROM t"));
+        assertNothingIsLeftStaged();
         node.tranche("verify", "job").succeeded();
     }
 

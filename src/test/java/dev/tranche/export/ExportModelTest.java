@@ -1,10 +1,10 @@
 package dev.tranche.export;
 
-import dev.tranche.testing.Lakehouse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.row.WindowUnit;
 import dev.tranche.testing.AnyDatabaseTest;
+import dev.tranche.testing.Lakehouse;
 import dev.tranche.testing.TestDatabase;
 import dev.tranche.testing.TestProject;
 import dev.tranche.testing.Vendor;
@@ -102,7 +102,9 @@ class ExportModelTest extends AnyDatabaseTest {
             verify(duck);
         }
         now = now.plusMinutes(6);
- if (now.getDayOfMonth() % 4 == 0) { Lakehouse.compact(project.path("lake/ice")); }
+        if (now.getDayOfMonth() % 4 == 0) {
+            Lakehouse.compact(project.path("lake/ice"));
+        }
         if (killed) {
             setClock().runAndKill(() -> !project.manifest("out").get("pending").isEmpty());
         }
@@ -178,8 +180,10 @@ class ExportModelTest extends AnyDatabaseTest {
                         .toList())
                 .isEqualTo(csv);
         assertThat(Lakehouse.query(Lakehouse.inFolder(project.path("lake/ice")), "SELECT id, ver FROM t"))
-   .containsExactlyInAnyOrderElementsOf(csv.stream().map(row -> row.substring(row.indexOf('|') + 1)).toList());
- assertThat(Set.copyOf(csv)).hasSameSizeAs(csv);
+                .containsExactlyInAnyOrderElementsOf(csv.stream()
+                        .map(row -> row.substring(row.indexOf('|') + 1))
+                        .toList());
+        assertThat(Set.copyOf(csv)).hasSameSizeAs(csv);
         return new TreeSet<>(csv);
     }
 

@@ -157,7 +157,7 @@ class PublishingTest extends PostgresProjectTest {
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
-            value = {"{\"version\": 3} | 2 | newer Tranche", "{\"version\": 1} | 3 | damaged", "{\"vers | 3 | damaged"})
+            value = {"{\"version\": 4} | 2 | newer Tranche", "{\"version\": 1} | 3 | damaged", "{\"vers | 3 | damaged"})
     void aManifestThatCannotBeTrustedStopsTheRun(String content, int exit, String words) {
         project.write(MANIFEST, content);
         project.run().failed(exit, words);

@@ -1,34 +1,34 @@
 package dev.tranche.iceberg;
 
-import dev.tranche.testing.Lakehouse;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Path;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.List;
-import dev.tranche.testing.RestCatalog;
-import java.net.ServerSocket;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Map;
-import java.net.InetAddress;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.expressions.Expressions;
+
+import dev.tranche.testing.Lakehouse;
+import dev.tranche.testing.RestCatalog;
+import dev.tranche.testing.RestCatalog.Health;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.jdbc.JdbcCatalog;
-import dev.tranche.testing.RestCatalog.Health;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class CatalogsTest extends TableTest {
     private static final TableIdentifier NAME = TableIdentifier.of("shop", "orders");
-    private static final String TO_CATALOG = "export: [{store: lake, folder: ice, format: iceberg, catalog: main, table: shop.orders}]";
+    private static final String TO_CATALOG =
+            "export: [{store: lake, folder: ice, format: iceberg, catalog: main, table: shop.orders}]";
 
     private RestCatalog rest;
     private Catalog catalog;
@@ -143,13 +143,15 @@ class CatalogsTest extends TableTest {
     void aCommitThatMeetsAnotherEnginesIsMadeAgainUnlessThatChangedRows() {
         project.run().succeeded();
         db.execute("UPDATE t SET v = 'new' WHERE k = 0");
-        rest.beforeNextCommit(() -> table().rewriteManifests().clusterBy(file -> 0).commit());
+        rest.beforeNextCommit(
+                () -> table().rewriteManifests().clusterBy(file -> 0).commit());
         project.run().succeeded();
         assertIsTheSource("*");
         assertThat(project.files("lake/ice/data")).hasSize(4);
 
         db.execute("UPDATE t SET v = 'newer' WHERE k = 0");
-        rest.beforeNextCommit(() -> table().newDelete().deleteFromRowFilter(Expressions.isNull("d")).commit());
+        rest.beforeNextCommit(() ->
+                table().newDelete().deleteFromRowFilter(Expressions.isNull("d")).commit());
         project.run().failed(3, "changed by something other than its job");
     }
 

@@ -1,14 +1,11 @@
 package dev.tranche.iceberg;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.expressions.Expressions;
+
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs after the first read only February, so January shows what older files come to. */
 class EvolutionTest extends TableTest {
@@ -35,7 +32,8 @@ class EvolutionTest extends TableTest {
 
     @Test
     void aWiderTypeAlsoServesTheRowsThatShareAFileWithAChangedWindow() {
-        db.execute("ALTER TABLE t ALTER k TYPE bigint, ALTER v TYPE varchar(9); UPDATE t SET k = 5000000000 WHERE k = 0");
+        db.execute(
+                "ALTER TABLE t ALTER k TYPE bigint, ALTER v TYPE varchar(9); UPDATE t SET k = 5000000000 WHERE k = 0");
         project.run("--from", "2025-01-30", "--to", "2025-01-31").succeeded();
         assertIsTheSource("*");
     }
@@ -45,13 +43,17 @@ class EvolutionTest extends TableTest {
     void otherTypeChangesAreRefusedUntilTheJobKeepsTheType(String type) {
         db.execute("ALTER TABLE t ALTER k TYPE " + type);
         assertRefused("k was integer", "columns: {k: {type: \"integer\"}}");
-        project.job(TABLE_T, FEBRUARY, TO_ICEBERG, "columns: {k: {type: integer}}").run().succeeded();
+        project.job(TABLE_T, FEBRUARY, TO_ICEBERG, "columns: {k: {type: integer}}")
+                .run()
+                .succeeded();
         assertThat(rows("k")).hasSize(7);
     }
 
     @Test
     void theJobRenamesAColumn() {
-        project.job(TABLE_T, FEBRUARY, TO_ICEBERG, "columns: {note: v, day: d}").run().succeeded();
+        project.job(TABLE_T, FEBRUARY, TO_ICEBERG, "columns: {note: v, day: d}")
+                .run()
+                .succeeded();
         assertThat(rows("day, note")).isEqualTo(db.rows("SELECT d, v FROM t ORDER BY k"));
         project.job(TABLE_T, FEBRUARY, TO_ICEBERG).run().succeeded();
         assertIsTheSource("k, d, v");
@@ -64,7 +66,11 @@ class EvolutionTest extends TableTest {
         project.run("--force").failed(3, "may be a renaming");
 
         db.execute("ALTER TABLE t RENAME d TO day");
-        project.job(TABLE_T, FEBRUARY.replace("column: d", "column: day"), TO_ICEBERG, "columns: {note: {was: v}, day: {was: d}}");
+        project.job(
+                TABLE_T,
+                FEBRUARY.replace("column: d", "column: day"),
+                TO_ICEBERG,
+                "columns: {note: {was: v}, day: {was: d}}");
         project.run().succeeded();
         project.run().succeeded();
         assertIsTheSource("k, day, note");
@@ -77,7 +83,9 @@ class EvolutionTest extends TableTest {
         assertThat(rows("v")).startsWith("v0");
 
         db.execute("ALTER TABLE t DROP note, ADD w int DEFAULT 1");
-        project.job(TABLE_T, FEBRUARY, TO_ICEBERG, "columns: {w: {was: null}}").run().succeeded();
+        project.job(TABLE_T, FEBRUARY, TO_ICEBERG, "columns: {w: {was: null}}")
+                .run()
+                .succeeded();
         assertThat(rows("*")).startsWith("0|2025-01-30|NULL");
     }
 

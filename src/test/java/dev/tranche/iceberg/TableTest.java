@@ -1,15 +1,14 @@
 package dev.tranche.iceberg;
 
-import dev.tranche.testing.PostgresProjectTest;
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tranche.testing.Lakehouse;
+import dev.tranche.testing.PostgresProjectTest;
 import java.util.ArrayList;
 import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.expressions.Expressions;
+import org.junit.jupiter.api.BeforeEach;
 
 /** For tests of a job from the table {@code t} to the Iceberg table in {@code lake/ice}. */
 abstract class TableTest extends PostgresProjectTest {

@@ -1,34 +1,35 @@
 package dev.tranche.iceberg;
 
-import org.junit.jupiter.params.provider.Arguments;
-import dev.tranche.cli.Main;
-import java.io.Writer;
-import java.io.IOException;
-import java.util.Random;
-import dev.tranche.testing.Lakehouse;
-import java.time.ZoneOffset;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.MethodSource;
-import dev.tranche.config.Environment;
-import org.junit.jupiter.api.Test;
-import java.util.stream.Stream;
-import java.util.List;
-import java.time.Clock;
-import java.util.concurrent.atomic.AtomicLong;
-import java.nio.file.Files;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.tranche.problem.Secrets;
-import java.util.Map;
-import java.time.Instant;
-import dev.tranche.testing.TestProject;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tranche.cli.Main;
+import dev.tranche.config.Environment;
+import dev.tranche.problem.Secrets;
+import dev.tranche.testing.Lakehouse;
+import dev.tranche.testing.TestProject;
+import java.io.File;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.expressions.Expressions;
-import java.time.InstantSource;
-import java.io.File;
 import org.apache.iceberg.hadoop.HadoopTables;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class WindowsTest extends TableTest {
     @Test
@@ -42,7 +43,9 @@ class WindowsTest extends TableTest {
         assertThat(second.windows()).containsExactly(2L, 2L, 1L, 0L);
         assertThat(second.err()).contains("window 2025-01-31 had 2 rows and now has 0");
         assertIsTheSource("*");
-        assertThat(snapshots()).map(snapshot -> snapshot.summary().get("tranche.run")).containsExactly("1", "2");
+        assertThat(snapshots())
+                .map(snapshot -> snapshot.summary().get("tranche.run"))
+                .containsExactly("1", "2");
 
         List<String> files = project.files("lake");
         db.execute("VACUUM FULL t");
@@ -53,26 +56,35 @@ class WindowsTest extends TableTest {
 
     @Test
     void smallWindowsShareAFileAndReadersStillPrune() {
-        db.execute("DROP TABLE t; CREATE TABLE t AS SELECT k, timestamp '2025-01-25' + k * interval '1 hour' AS d FROM generate_series(0, 299) k");
-        project.job(TABLE_T, "window: {column: d, every: hour}", TO_ICEBERG).run().succeeded();
+        db.execute(
+                "DROP TABLE t; CREATE TABLE t AS SELECT k, timestamp '2025-01-25' + k * interval '1 hour' AS d FROM generate_series(0, 299) k");
+        project.job(TABLE_T, "window: {column: d, every: hour}", TO_ICEBERG)
+                .run()
+                .succeeded();
         db.execute("INSERT INTO t VALUES (300, '2025-02-20'); DELETE FROM t WHERE k = 3");
         project.run().succeeded();
 
         assertThat(Lakehouse.files(table())).hasSize(2);
-        assertThat(Lakehouse.files(table(), Expressions.greaterThanOrEqual("d", "2025-02-01T00:00:00"))).map(DataFile::recordCount).containsExactly(133L);
+        assertThat(Lakehouse.files(table(), Expressions.greaterThanOrEqual("d", "2025-02-01T00:00:00")))
+                .map(DataFile::recordCount)
+                .containsExactly(133L);
         assertThat(Lakehouse.files(table(), Expressions.equal("k", 5))).hasSize(1);
- assertIsTheSource("k, d::text");
+        assertIsTheSource("k, d::text");
     }
 
     @Test
     void aLargeWindowKeepsItsOwnFileWhenItsNeighbourChanges() {
-        db.execute("INSERT INTO t SELECT k, '2025-01-30', md5(k::text) || md5((-k)::text) FROM generate_series(10, 25000) k");
+        db.execute(
+                "INSERT INTO t SELECT k, '2025-01-30', md5(k::text) || md5((-k)::text) FROM generate_series(10, 25000) k");
         project.run().succeeded();
-        DataFile large = Lakehouse.files(table(), Expressions.equal("d", "2025-01-30")).get(0);
+        DataFile large =
+                Lakehouse.files(table(), Expressions.equal("d", "2025-01-30")).get(0);
         db.execute("UPDATE t SET v = 'new' WHERE k = 2");
         project.run().succeeded();
 
-        assertThat(Lakehouse.files(table(), Expressions.equal("d", "2025-01-30"))).map(DataFile::location).containsExactly(large.location());
+        assertThat(Lakehouse.files(table(), Expressions.equal("d", "2025-01-30")))
+                .map(DataFile::location)
+                .containsExactly(large.location());
         assertIsTheSource("*");
     }
 
@@ -85,7 +97,9 @@ class WindowsTest extends TableTest {
                 Arguments.of("x::timestamptz", byDay, "time-zone: Pacific/Auckland", false),
                 Arguments.of("x::timestamptz", "column: d, every: year", "time-zone: America/New_York", false),
                 Arguments.of("CASE WHEN k % 9 = 1 THEN date '0044-03-15 BC' ELSE x::date END", byDay, "", false),
-                Arguments.of("CASE WHEN k % 9 = 1 THEN 20241250 ELSE to_char(x, 'yyyymmdd')::int END", byDay + ", as: yyyymmdd", "", false),
+                Arguments.of(
+                        "CASE WHEN k % 9 = 1 THEN 20241250 ELSE to_char(x, 'yyyymmdd')::int END",
+                        byDay + ", as: yyyymmdd", "", false),
                 Arguments.of("extract(epoch FROM x)::bigint", byDay + ", as: epoch-seconds", "", false),
                 Arguments.of("x::date", byDay, "ignore: [d]", true),
                 Arguments.of("x::timestamp", byDay, "columns: {d: {type: date, round: half-up}}", true),
@@ -97,13 +111,20 @@ class WindowsTest extends TableTest {
     @MethodSource("keys")
     void anyKindOfWindowSurvivesChangesAndCompaction(String key, String window, String more, boolean isLabelled) {
         var random = new Random((key + window + more).hashCode());
-        db.execute("DROP TABLE t; CREATE TABLE facts (k int, x timestamp, v int); CREATE VIEW t AS SELECT k, " + key + " AS d, v FROM facts");
+        db.execute("DROP TABLE t; CREATE TABLE facts (k int, x timestamp, v int); CREATE VIEW t AS SELECT k, " + key
+                + " AS d, v FROM facts");
         project.job(TABLE_T, "window: {" + window + "}", more, TO_ICEBERG);
         for (int run = 0; run < 5; run++) {
             for (int change = 0; change < (run == 0 ? 30 : 4); change++) {
                 int k = random.nextInt(40);
-                String time = random.nextInt(8) == 0 ? "NULL" : "timestamp '2024-12-28' + interval '" + random.nextInt(200) + " hours'";
-                db.execute("DELETE FROM facts WHERE k = " + k, random.nextInt(5) == 0 ? "" : "INSERT INTO facts VALUES (" + k + ", " + time + ", " + run + ")");
+                String time = random.nextInt(8) == 0
+                        ? "NULL"
+                        : "timestamp '2024-12-28' + interval '" + random.nextInt(200) + " hours'";
+                db.execute(
+                        "DELETE FROM facts WHERE k = " + k,
+                        random.nextInt(5) == 0
+                                ? ""
+                                : "INSERT INTO facts VALUES (" + k + ", " + time + ", " + run + ")");
             }
             project.run().succeeded();
             assertThat(rows("k, v")).isEqualTo(db.rows("SELECT k, v FROM t ORDER BY k"));
@@ -126,7 +147,8 @@ class WindowsTest extends TableTest {
         project.load("a.csv", "k,v\n1,a\n").succeeded();
         project.load("b.csv", "k,v\n2,b\n").succeeded();
         project.load("a.csv", "k,v\n1,a\n", "--force").succeeded();
-        assertThat(Lakehouse.query(Lakehouse.inFolder(project.path("lake/dropped")), "SELECT k, v FROM t ORDER BY k")).containsExactly("1|a", "2|b");
+        assertThat(Lakehouse.query(Lakehouse.inFolder(project.path("lake/dropped")), "SELECT k, v FROM t ORDER BY k"))
+                .containsExactly("1|a", "2|b");
         project.tranche("verify", "job").succeeded();
     }
 
@@ -150,7 +172,9 @@ class WindowsTest extends TableTest {
 
     @Test
     void aFailedWindowLeavesTheOthersCommittedAndItsOwnRowsAsTheyWere() {
-        project.job(TABLE_T, DAILY, TO_ICEBERG, "rules: [{name: known, column: v, pattern: \"v.*\"}]").run().succeeded();
+        project.job(TABLE_T, DAILY, TO_ICEBERG, "rules: [{name: known, column: v, pattern: \"v.*\"}]")
+                .run()
+                .succeeded();
         db.execute("UPDATE t SET v = 'bad' WHERE k = 0; UPDATE t SET v = 'v-new' WHERE k = 2");
 
         assertThat(project.run().failed(3, "2025-01-30").windows()).containsExactly(1L, 2L, 0L, 1L);
@@ -161,15 +185,28 @@ class WindowsTest extends TableTest {
     void aLongBackfillCommitsNewWindowsAsItGoesAndReplacedOnesAtItsEnd() {
         db.execute("CREATE TABLE later AS SELECT * FROM t WHERE k > 1; DELETE FROM t WHERE k > 1");
         project.job(TABLE_T, DAILY, TO_ICEBERG, "parallel: 1").run().succeeded();
-        db.execute("UPDATE t SET v = 'new'; INSERT INTO t TABLE later; INSERT INTO t SELECT k, date '2025-03-01' + k, 'x' FROM generate_series(10, 20) k");
+        db.execute(
+                "UPDATE t SET v = 'new'; INSERT INTO t TABLE later; INSERT INTO t SELECT k, date '2025-03-01' + k, 'x' FROM generate_series(10, 20) k");
         var minutes = new AtomicLong();
-        Clock hurried = ((InstantSource) () -> Instant.now().plus(Duration.ofMinutes(minutes.addAndGet(2)))).withZone(ZoneOffset.UTC);
+        Clock hurried = ((InstantSource) () -> Instant.now().plus(Duration.ofMinutes(minutes.addAndGet(2))))
+                .withZone(ZoneOffset.UTC);
 
-        assertThat(Main.execute(new Environment(Map.of(), new Secrets(), hurried), Writer.nullWriter(), Writer.nullWriter(), "run", "job", "--project", project.path("").toString())).isZero();
+        assertThat(Main.execute(
+                        new Environment(Map.of(), new Secrets(), hurried),
+                        Writer.nullWriter(),
+                        Writer.nullWriter(),
+                        "run",
+                        "job",
+                        "--project",
+                        project.path("").toString()))
+                .isZero();
 
         List<Snapshot> ofTheRun = snapshots().subList(1, snapshots().size());
         assertThat(ofTheRun).hasSizeGreaterThan(3);
-        assertThat(ofTheRun).filteredOn(snapshot -> snapshot.summary().get("tranche.windows").contains("2025-01-30")).containsExactly(table().currentSnapshot());
+        assertThat(ofTheRun)
+                .filteredOn(
+                        snapshot -> snapshot.summary().get("tranche.windows").contains("2025-01-30"))
+                .containsExactly(table().currentSnapshot());
         assertIsTheSource("*");
     }
 
@@ -192,7 +229,8 @@ class WindowsTest extends TableTest {
     void aRebuildThatFailsChangesNothingAndAnotherCutsNewWindows() {
         project.run().succeeded();
         List<String> files = project.files("lake");
-        project.job(TABLE_T, "window: {column: d, every: month}", TO_ICEBERG, "rules: [{name: low, column: k, max: 5}]");
+        project.job(
+                TABLE_T, "window: {column: d, every: month}", TO_ICEBERG, "rules: [{name: low, column: k, max: 5}]");
         assertRefused("its windows were every day");
 
         assertThat(project.run("--rebuild").failed(3, "undated").windows()).containsExactly(0L, 0L, 0L, 3L);
@@ -210,15 +248,25 @@ class WindowsTest extends TableTest {
         project.run().succeeded();
         Table other = Lakehouse.forWriting(project.path("lake/ice"));
         List<Runnable> changes = List.of(
-                () -> other.newDelete().deleteFromRowFilter(Expressions.isNull("d")).commit(),
+                () -> other.newDelete()
+                        .deleteFromRowFilter(Expressions.isNull("d"))
+                        .commit(),
                 () -> other.updateSchema().renameColumn("v", "w").commit(),
-                () -> other.manageSnapshots().rollbackTo(snapshots().get(0).snapshotId()).commit(),
-                () -> assertThat(new File(Lakehouse.files(other).get(0).location().substring("file://".length())).delete()).isTrue());
+                () -> other.manageSnapshots()
+                        .rollbackTo(snapshots().get(0).snapshotId())
+                        .commit(),
+                () -> assertThat(new File(
+                                        Lakehouse.files(other).get(0).location().substring("file://".length()))
+                                .delete())
+                        .isTrue());
         for (Runnable change : changes) {
             other.refresh();
             change.run();
             assertRefused("changed by something other than its job");
-            assertThat(project.tranche("verify", "job").failed(3, "verify found").out()).contains("changed: ");
+            assertThat(project.tranche("verify", "job")
+                            .failed(3, "verify found")
+                            .out())
+                    .contains("changed: ");
             project.run("--rebuild").succeeded();
             assertIsTheSource("*");
         }
@@ -265,7 +313,9 @@ class WindowsTest extends TableTest {
 
     @Test
     void aLostManifestCostsNoFrozenWindow() throws IOException {
-        project.job(TABLE_T, "window: {column: d, every: day, freeze-before: 2025-02-01}", TO_ICEBERG).run().succeeded();
+        project.job(TABLE_T, "window: {column: d, every: day, freeze-before: 2025-02-01}", TO_ICEBERG)
+                .run()
+                .succeeded();
         db.execute("DELETE FROM t WHERE d < '2025-02-01'");
         Files.delete(project.path("lake/_tranche/ice/manifest.json"));
         assertRefused("has no manifest that fits it");
@@ -279,7 +329,8 @@ class WindowsTest extends TableTest {
     void aHintThatACrashLeftBehindIsFoundAndMended() {
         project.run().succeeded();
         project.write("lake/ice/metadata/version-hint.text", "1");
-        assertThat(project.tranche("verify", "job").failed(3, "verify found").out()).contains("version-hint.text");
+        assertThat(project.tranche("verify", "job").failed(3, "verify found").out())
+                .contains("version-hint.text");
         project.run().succeeded();
         assertIsTheSource("*");
     }
@@ -289,7 +340,11 @@ class WindowsTest extends TableTest {
         project.run().succeeded();
         db.execute("UPDATE t SET v = 'other' WHERE k = 0");
 
-        assertThat(project.tranche("verify", "job").failed(3, "verify found").out()).contains("window 2025-01-30 differs from the source: other values in v");
-        assertThat(project.tranche("verify", "job", "--from", "2025-01-31", "--sum", "k").succeeded().out()).contains("20 = 20 + 0");
+        assertThat(project.tranche("verify", "job").failed(3, "verify found").out())
+                .contains("window 2025-01-30 differs from the source: other values in v");
+        assertThat(project.tranche("verify", "job", "--from", "2025-01-31", "--sum", "k")
+                        .succeeded()
+                        .out())
+                .contains("20 = 20 + 0");
     }
 }

@@ -1,6 +1,5 @@
 package dev.tranche.store;
 
-import java.time.Instant;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -16,6 +15,7 @@ import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -116,7 +116,6 @@ abstract class StoreContract {
         }
     }
 
-
     @Test
     void onlyTheFirstTakesAName() throws IOException {
         assertThat(store.putIfAbsent("table/v1", "first".getBytes(UTF_8))).isTrue();
@@ -129,8 +128,9 @@ abstract class StoreContract {
     void givesTheEndOfAnObjectAndListsByAge() {
         put("sales/all.csv", "0123456789");
         assertThat(store.tail(store.list("sales").get(0), 3)).asString(UTF_8).isEqualTo("789");
-        assertThat(store.listWrittenBefore("sales", Instant.now().minusSeconds(600))).isEmpty();
-        assertThat(store.listWrittenBefore("sales", Instant.now().plusSeconds(600))).isEqualTo(store.list("sales"));
+        assertThat(store.listWrittenBefore("sales", Instant.now().minusSeconds(600)))
+                .isEmpty();
+        assertThat(store.listWrittenBefore("sales", Instant.now().plusSeconds(600)))
+                .isEqualTo(store.list("sales"));
     }
-
 }

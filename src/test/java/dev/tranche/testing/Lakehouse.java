@@ -1,19 +1,20 @@
 package dev.tranche.testing;
 
-import java.util.Collection;
-import java.io.IOException;
-import java.util.function.Function;
-import java.nio.file.Path;
-import java.io.UncheckedIOException;
-import java.util.Optional;
-import java.nio.file.Files;
-import java.util.UUID;
-import java.io.InputStream;
-import java.nio.file.NoSuchFileException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
@@ -41,7 +42,10 @@ public final class Lakehouse {
     public static Optional<Table> byHint(String location, Function<String, Optional<byte[]>> objects) {
         FileIO io = new ReadOnly(objects);
         return objects.apply(location + "/metadata/version-hint.text")
-                .map(hint -> new BaseTable(new StaticTableOperations(location + "/metadata/v" + new String(hint, UTF_8) + ".metadata.json", io), location));
+                .map(hint -> new BaseTable(
+                        new StaticTableOperations(
+                                location + "/metadata/v" + new String(hint, UTF_8) + ".metadata.json", io),
+                        location));
     }
 
     public static Optional<byte[]> localFile(String location) {
@@ -89,7 +93,8 @@ public final class Lakehouse {
                 }
             }
             synchronized (DUCK) {
-                return DUCK.rows("WITH t AS (" + scan(table, copies.stream().map(Path::toString).toList()) + ") " + select);
+                return DUCK.rows("WITH t AS ("
+                        + scan(table, copies.stream().map(Path::toString).toList()) + ") " + select);
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -101,10 +106,15 @@ public final class Lakehouse {
     private static String scan(Table table, List<String> paths) {
         List<Types.NestedField> fields = table.schema().columns();
         if (paths.isEmpty()) {
-            return fields.stream().map(field -> "NULL::" + typeOf(field) + " AS \"" + field.name() + "\"").collect(Collectors.joining(", ", "SELECT ", " WHERE false"));
+            return fields.stream()
+                    .map(field -> "NULL::" + typeOf(field) + " AS \"" + field.name() + "\"")
+                    .collect(Collectors.joining(", ", "SELECT ", " WHERE false"));
         }
         return "FROM read_parquet(['" + String.join("', '", paths) + "'], schema = MAP {"
-                + fields.stream().map(field -> field.fieldId() + ": {name: '" + field.name() + "', type: '" + typeOf(field) + "', default_value: NULL}").collect(Collectors.joining(", "))
+                + fields.stream()
+                        .map(field -> field.fieldId() + ": {name: '" + field.name() + "', type: '" + typeOf(field)
+                                + "', default_value: NULL}")
+                        .collect(Collectors.joining(", "))
                 + "})";
     }
 
@@ -115,21 +125,35 @@ public final class Lakehouse {
     /** Merges the files of each partition, in a random order of rows, and gives the new ones no metrics. */
     public static void compact(Path folder) {
         Table table = forWriting(folder);
-        String ids = table.schema().columns().stream().map(field -> "'" + field.name() + "': " + field.fieldId()).collect(Collectors.joining(", "));
+        String ids = table.schema().columns().stream()
+                .map(field -> "'" + field.name() + "': " + field.fieldId())
+                .collect(Collectors.joining(", "));
         RewriteFiles rewrite = table.newRewrite();
-        Collection<List<DataFile>> partitions = files(table).stream().collect(Collectors.groupingBy(file -> file.specId() + " " + file.partition())).values();
+        Collection<List<DataFile>> partitions = files(table).stream()
+                .collect(Collectors.groupingBy(file -> file.specId() + " " + file.partition()))
+                .values();
         for (List<DataFile> files : partitions) {
             Path merged = folder.resolve("data/merged-" + UUID.randomUUID() + ".parquet");
             synchronized (DUCK) {
-                DUCK.execute("COPY (FROM (" + scan(table, files.stream().map(file -> file.location().replaceFirst("^file:/+", "/")).toList())
+                DUCK.execute("COPY (FROM ("
+                        + scan(
+                                table,
+                                files.stream()
+                                        .map(file -> file.location().replaceFirst("^file:/+", "/"))
+                                        .toList())
                         + ") t ORDER BY hash(t)) TO '" + merged + "' (FORMAT parquet, FIELD_IDS {" + ids + "})");
             }
             files.forEach(rewrite::deleteFile);
-            DataFiles.Builder file = DataFiles.builder(table.specs().get(files.get(0).specId()))
+            DataFiles.Builder file = DataFiles.builder(
+                            table.specs().get(files.get(0).specId()))
                     .withPath("file:" + merged)
                     .withFileSizeInBytes(merged.toFile().length())
-                    .withRecordCount(files.stream().mapToLong(DataFile::recordCount).sum());
-            rewrite.addFile((files.get(0).partition().size() == 0 ? file : file.withPartition(files.get(0).partition())).build());
+                    .withRecordCount(
+                            files.stream().mapToLong(DataFile::recordCount).sum());
+            rewrite.addFile((files.get(0).partition().size() == 0
+                            ? file
+                            : file.withPartition(files.get(0).partition()))
+                    .build());
         }
         if (!partitions.isEmpty()) {
             rewrite.commit();
@@ -139,7 +163,8 @@ public final class Lakehouse {
     private record ReadOnly(Function<String, Optional<byte[]>> content) implements FileIO {
         @Override
         public InputFile newInputFile(String location) {
-            return new InMemoryInputFile(location, content.apply(location).orElseThrow(() -> new AssertionError(location + " is missing")));
+            return new InMemoryInputFile(
+                    location, content.apply(location).orElseThrow(() -> new AssertionError(location + " is missing")));
         }
 
         @Override

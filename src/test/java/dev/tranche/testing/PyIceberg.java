@@ -1,13 +1,14 @@
 package dev.tranche.testing;
 
-import java.nio.file.Files;
-import java.util.Map;
-import java.nio.file.Path;
-import java.io.IOException;
-import dev.tranche.config.Json;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tranche.config.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 
 /** PyIceberg in a process of its own, from the environment that {@code TRANCHE_TEST_PYICEBERG_HOME} names. */
 public final class PyIceberg implements AutoCloseable {
@@ -20,14 +21,26 @@ public final class PyIceberg implements AutoCloseable {
     public PyIceberg(Path folder) throws IOException {
         Path python = Installed.at("TRANCHE_TEST_PYICEBERG_HOME", "PyIceberg").resolve("bin/python");
         log = folder.resolve("pyiceberg.log");
-        var builder = new ProcessBuilder(python.toString(), "-B", "src/test/resources/pyiceberg/read.py").redirectError(log.toFile());
-        builder.environment().putAll(Map.of("AWS_EC2_METADATA_DISABLED", "true", "PYTHONUTF8", "1"));
+        var builder = new ProcessBuilder(python.toString(), "-B", "src/test/resources/pyiceberg/read.py")
+                .redirectError(log.toFile());
+        // S3Proxy refuses a request that asks for checksums.
+        builder.environment()
+                .putAll(Map.of(
+                        "AWS_RESPONSE_CHECKSUM_VALIDATION",
+                        "when_required",
+                        "AWS_EC2_METADATA_DISABLED",
+                        "true",
+                        "PYTHONUTF8",
+                        "1"));
         process = builder.start();
     }
 
     /** {@code location} is a table's folder, or a metadata file. */
     public Scan scan(String location, String filter, Map<String, String> properties) throws IOException {
-        process.outputWriter(UTF_8).append(Json.write(Map.of("location", location, "filter", filter, "properties", properties))).append('\n').flush();
+        process.outputWriter(UTF_8)
+                .append(Json.write(Map.of("location", location, "filter", filter, "properties", properties)))
+                .append('\n')
+                .flush();
         String answer = process.inputReader(UTF_8).readLine();
         assertThat(answer).as(Files.readString(log)).isNotNull();
         return Json.MAPPER.readValue(answer, Scan.class);

@@ -1,16 +1,16 @@
 package dev.tranche.testing;
 
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.Map;
-import java.net.InetAddress;
+import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
-import jakarta.servlet.ServletException;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.jdbc.JdbcCatalog;
@@ -40,11 +40,20 @@ public final class RestCatalog implements AutoCloseable {
 
     public RestCatalog(Path folder) throws Exception {
         backend.setConf(new Configuration());
-        backend.initialize("backend", Map.of("uri", "jdbc:sqlite:" + folder.resolve("catalog.db"), "warehouse", folder.resolve("warehouse").toString(), "jdbc.schema-version", "V1"));
+        backend.initialize(
+                "backend",
+                Map.of(
+                        "uri",
+                        "jdbc:sqlite:" + folder.resolve("catalog.db"),
+                        "warehouse",
+                        folder.resolve("warehouse").toString(),
+                        "jdbc.schema-version",
+                        "V1"));
         var servlet = new RESTCatalogServlet(new RESTCatalogAdapter(backend));
         server.setHandler(new AbstractHandler() {
             @Override
-            public void handle(String path, Request base, HttpServletRequest request, HttpServletResponse response) throws IOException, ServletException {
+            public void handle(String path, Request base, HttpServletRequest request, HttpServletResponse response)
+                    throws IOException, ServletException {
                 base.setHandled(true);
                 boolean commits = request.getMethod().equals("POST") && path.contains("/tables/");
                 if (commits) {

@@ -13,18 +13,18 @@ import java.util.concurrent.TimeUnit;
 public final class Spark {
     private final Path jars;
 
- public Spark() {
-    this("TRANCHE_TEST_SPARK_JARS");
- }
+    public Spark() {
+        this("TRANCHE_TEST_SPARK_JARS");
+    }
 
- private Spark(String variable) {
-    jars = Installed.at(variable, "Spark");
- }
+    private Spark(String variable) {
+        jars = Installed.at(variable, "Spark");
+    }
 
- /** Iceberg's runtime needs an older Spark than the newest. */
- public static Spark withIceberg() {
-    return new Spark("TRANCHE_TEST_SPARK_ICEBERG_JARS");
- }
+    /** Iceberg's runtime needs an older Spark than the newest. */
+    public static Spark withIceberg() {
+        return new Spark("TRANCHE_TEST_SPARK_ICEBERG_JARS");
+    }
 
     /** Each start takes many seconds, so give it all statements at once. It works in the folder. */
     public void run(Path folder, List<String> statements) throws IOException {
@@ -35,7 +35,9 @@ public final class Spark {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx1g",
                 "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC", "-Daws.disableEc2Metadata=true", "-Daws.requestChecksumCalculation=when_required",
+                "-XX:+UseSerialGC",
+                "-Daws.disableEc2Metadata=true",
+                "-Daws.requestChecksumCalculation=when_required",
                 "-cp",
                 jars + "/*"));
         for (String opened :

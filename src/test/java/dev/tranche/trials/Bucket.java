@@ -58,10 +58,10 @@ final class Bucket implements Shelf {
 
     @Override
     public Optional<String> read(String key) {
-return bytes(key).map(content -> new String(content, UTF_8));
-}
+        return bytes(key).map(content -> new String(content, UTF_8));
+    }
 
-Optional<byte[]> bytes(String key) {
+    Optional<byte[]> bytes(String key) {
         return Optional.ofNullable(OBJECTS.getBlob(name, key)).map(blob -> {
             try (InputStream content = blob.getPayload().openStream()) {
                 return content.readAllBytes();

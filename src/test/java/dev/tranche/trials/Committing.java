@@ -1,16 +1,17 @@
 package dev.tranche.trials;
 
-import dev.tranche.testing.Lakehouse;
-import java.util.Map;
-import java.util.HashSet;
-import dev.tranche.testing.TestProject;
-import java.util.stream.Stream;
-import java.util.Optional;
-import java.util.List;
-import java.util.stream.Collectors;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.iceberg.SnapshotChanges;
+
+import dev.tranche.testing.Lakehouse;
+import dev.tranche.testing.TestProject;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
 
 /** An export to Iceberg tables in a folder and on S3. Every row changes each time, so any mix of two versions shows. */
@@ -18,8 +19,8 @@ final class Committing extends Workload {
     private final List<String> locations;
     private List<String> before = List.of();
     private List<String> after = List.of();
-private volatile boolean sawAMix;
-private boolean hadFailedWindows;
+    private volatile boolean sawAMix;
+    private boolean hadFailedWindows;
 
     Committing(Site site) {
         super(site);
@@ -36,8 +37,8 @@ private boolean hadFailedWindows;
 
     @Override
     void change() {
- sawAMix = false;
- hadFailedWindows = false;
+        sawAMix = false;
+        hadFailedWindows = false;
         site.db.execute("TRUNCATE t; " + Row.insert(nextVersion()));
         before = after;
         after = Row.lines(rows, true);
@@ -47,54 +48,69 @@ private boolean hadFailedWindows;
     }
 
     private Optional<Table> table(String location) {
-        return Lakehouse.byHint(location, path -> path.startsWith("s3:") ? site.bucket.bytes(path.split("/", 4)[3]) : Lakehouse.localFile(path));
+        return Lakehouse.byHint(
+                location,
+                path -> path.startsWith("s3:") ? site.bucket.bytes(path.split("/", 4)[3]) : Lakehouse.localFile(path));
     }
 
     private List<String> linesOf(Table table) {
-        return Lakehouse.query(table, "SELECT concat_ws(',', k, d, v, n) FROM t").stream().sorted().toList();
+        return Lakehouse.query(table, "SELECT concat_ws(',', k, d, v, n) FROM t").stream()
+                .sorted()
+                .toList();
     }
 
     /** All of the old rows or all of the new. Only a run that fails for some windows may commit the others without them. */
- @Override
- void assertWhole() {
-    for (String location : locations) {
-        List<String> seen = table(location).map(this::linesOf).orElse(List.of());
-        if (!seen.equals(before) && !seen.equals(after)) {
-            sawAMix = true;
-            Stream.of(before, after).flatMap(lines -> byDay(lines).keySet().stream())
-                .forEach(day -> assertThat(byDay(seen).get(day)).as(location + " " + day).isIn(byDay(before).get(day), byDay(after).get(day)));
+    @Override
+    void assertWhole() {
+        for (String location : locations) {
+            List<String> seen = table(location).map(this::linesOf).orElse(List.of());
+            if (!seen.equals(before) && !seen.equals(after)) {
+                sawAMix = true;
+                Stream.of(before, after)
+                        .flatMap(lines -> byDay(lines).keySet().stream())
+                        .forEach(day -> assertThat(byDay(seen).get(day))
+                                .as(location + " " + day)
+                                .isIn(byDay(before).get(day), byDay(after).get(day)));
+            }
         }
     }
- }
 
- @Override
- void assertFailureIsTrue(TestProject.Result result) {
-    hadFailedWindows |= result.windows().get(3) > 0;
- }
+    @Override
+    void assertFailureIsTrue(TestProject.Result result) {
+        hadFailedWindows |= result.windows().get(3) > 0;
+    }
 
- private static Map<String, List<String>> byDay(List<String> lines) {
+    private static Map<String, List<String>> byDay(List<String> lines) {
         return lines.stream().collect(Collectors.groupingBy(line -> line.split(",", -1)[1]));
     }
 
     @Override
     void assertAsAfterOneCleanRun() {
         assertOpenErrors(Row.lines(rows, false));
-        locations.forEach(location -> assertThat(linesOf(table(location).orElseThrow())).isEqualTo(after));
-        assertThat(sawAMix && !hadFailedWindows).as("a reader saw a part of a run").isFalse();
- assertThat(site.bucket.unfinished()).isEmpty();
-        assertThat(site.project.files("lake/_tranche/.staging")).isEmpty(); }
-
- /** What runs that died have uploaded is gone once another has committed. */
- @Override
-void assertNoOrphans() {
-    change();
-    finish();
-    Table table = table(locations.get(1)).orElseThrow();
-    var listed = new HashSet<String>();
-    for (Snapshot snapshot : table.snapshots()) {
-        SnapshotChanges.builderFor(table).snapshot(snapshot).build().addedDataFiles().forEach(file -> listed.add(file.location().split("/", 4)[3]));
+        locations.forEach(
+                location -> assertThat(linesOf(table(location).orElseThrow())).isEqualTo(after));
+        assertThat(sawAMix && !hadFailedWindows)
+                .as("a reader saw a part of a run")
+                .isFalse();
+        assertThat(site.bucket.unfinished()).isEmpty();
+        assertThat(site.project.files("lake/_tranche/.staging")).isEmpty();
     }
-    assertThat(site.bucket.keys("ice/data")).containsExactlyInAnyOrderElementsOf(listed);
-    assertThat(site.bucket.keys("_tranche/ice/commits")).isEmpty();
- }
+
+    /** What runs that died have uploaded is gone once another has committed. */
+    @Override
+    void assertNoOrphans() {
+        change();
+        finish();
+        Table table = table(locations.get(1)).orElseThrow();
+        var listed = new HashSet<String>();
+        for (Snapshot snapshot : table.snapshots()) {
+            SnapshotChanges.builderFor(table)
+                    .snapshot(snapshot)
+                    .build()
+                    .addedDataFiles()
+                    .forEach(file -> listed.add(file.location().split("/", 4)[3]));
+        }
+        assertThat(site.bucket.keys("ice/data")).containsExactlyInAnyOrderElementsOf(listed);
+        assertThat(site.bucket.keys("_tranche/ice/commits")).isEmpty();
+    }
 }

@@ -45,8 +45,9 @@ final class CrashTrial {
                 workload.finish();
             });
             totals.count("looks by a polling reader", looks);
-            totals.count("clean runs checked after kills", 1); }
-workload.assertNoOrphans();
+            totals.count("clean runs checked after kills", 1);
+        }
+        workload.assertNoOrphans();
     }
 
     /** False if the run had finished first. */

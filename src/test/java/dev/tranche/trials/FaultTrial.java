@@ -49,8 +49,10 @@ final class FaultTrial {
                     totals.count("looks by a polling reader", workload.watched(Duration.ofMillis(200), round));
                 }
             } catch (AssertionError | RuntimeException e) {
-                throw new AssertionError("Fault " + (injected + 1) + ", " + fault + ": " + e, e); } }
-workload.assertNoOrphans();
+                throw new AssertionError("Fault " + (injected + 1) + ", " + fault + ": " + e, e);
+            }
+        }
+        workload.assertNoOrphans();
     }
 
     private void inject(Fault fault) {

@@ -53,7 +53,8 @@ class TrialsIT {
     private static final List<Fault> OF_STORE =
             List.of(STORE_RESET, STORE_REPLY_CUT, STORE_500, STORE_503, UPLOAD_REPLY_LOST);
     private static final List<Fault> OF_COMMIT = List.of(COMMIT_REPLY_LOST, COMMIT_REPLY_LOST_THEN_OUTAGE);
-    private static final List<Kind> COMMANDS = List.of(Kind.EXPORT, Kind.REBUILD, Kind.ICEBERG, Kind.FILE_LOAD, Kind.TABLE_LOAD, Kind.TABLE_APPEND, Kind.REPLAY);
+    private static final List<Kind> COMMANDS = List.of(
+            Kind.EXPORT, Kind.REBUILD, Kind.ICEBERG, Kind.FILE_LOAD, Kind.TABLE_LOAD, Kind.TABLE_APPEND, Kind.REPLAY);
 
     private final Lanes lanes = new Lanes();
 
@@ -91,24 +92,24 @@ class TrialsIT {
     }
 
     /** The long run has it for itself, with {@code -Dtrials.iceberg=N}: so many kills, and as many faults. */
- @Test
- @EnabledIfSystemProperty(named = "trials.iceberg", matches = "\\d+")
- void anIcebergTableIsAlwaysWhole() {
-    try (var site = new Site(folder.resolve("classes"), Postgres.newDatabase(), 0, false)) {
-        Processes.archiveClasses(Kind.ICEBERG.at.apply(site));
+    @Test
+    @EnabledIfSystemProperty(named = "trials.iceberg", matches = "\\d+")
+    void anIcebergTableIsAlwaysWhole() {
+        try (var site = new Site(folder.resolve("classes"), Postgres.newDatabase(), 0, false)) {
+            Processes.archiveClasses(Kind.ICEBERG.at.apply(site));
+        }
+        int each = share(Integer.getInteger("trials.iceberg"), 4);
+        for (int lane = 0; lane < 4; lane++) {
+            var faults = new ArrayList<>(OF_STORE);
+            faults.addAll(List.of(DATABASE_RESET, DATABASE_REPLY_LOST, DATABASE_OUTAGE));
+            Collections.rotate(faults, 2 * lane);
+            start("iceberg kills " + lane, false, site -> new CrashTrial(Kind.ICEBERG, site, lanes).run(each));
+            start("iceberg faults " + lane, false, site -> new FaultTrial(Kind.ICEBERG, site, lanes).run(faults, each));
+        }
+        lanes.finish();
     }
-    int each = share(Integer.getInteger("trials.iceberg"), 4);
-    for (int lane = 0; lane < 4; lane++) {
-        var faults = new ArrayList<>(OF_STORE);
-        faults.addAll(List.of(DATABASE_RESET, DATABASE_REPLY_LOST, DATABASE_OUTAGE));
-        Collections.rotate(faults, 2 * lane);
-        start("iceberg kills " + lane, false, site -> new CrashTrial(Kind.ICEBERG, site, lanes).run(each));
-        start("iceberg faults " + lane, false, site -> new FaultTrial(Kind.ICEBERG, site, lanes).run(faults, each));
-    }
-    lanes.finish();
- }
 
- private void startFaults() throws InterruptedException {
+    private void startFaults() throws InterruptedException {
         int each = share(FAULTS, 2 * COMMANDS.size());
         int lane = 0;
         for (Kind kind : COMMANDS) {

@@ -16,7 +16,7 @@ abstract class Workload {
         EXPORT(site -> new Exporting(site, false)),
         REBUILD(site -> new Exporting(site, true)),
         ICEBERG(Committing::new),
-FILE_LOAD(Loading.FromFile::new),
+        FILE_LOAD(Loading.FromFile::new),
         TABLE_LOAD(Loading.FromTable::new),
         TABLE_APPEND(Loading.Appending::new),
         REPLAY(Loading.Replaying::new),
@@ -54,9 +54,9 @@ FILE_LOAD(Loading.FromFile::new),
     void assertFailureIsTrue(TestProject.Result result) {}
 
     /** After the last round. */
-void assertNoOrphans() {}
+    void assertNoOrphans() {}
 
-String[] command() {
+    String[] command() {
         return new String[] {"run", "job", "--json"};
     }
 

@@ -1,29 +1,32 @@
 package dev.tranche.upkeep;
 
-import java.io.IOException;
-import java.time.LocalDateTime;
-import dev.tranche.testing.Lakehouse;
-import java.time.ZoneOffset;
-import java.time.Duration;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.stream.Stream;
-import java.util.List;
-import dev.tranche.testing.PostgresProjectTest;
-import java.nio.file.Files;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.time.Instant;
-import dev.tranche.testing.TestProject;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tranche.testing.Lakehouse;
+import dev.tranche.testing.PostgresProjectTest;
+import dev.tranche.testing.TestProject;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PruneTest extends PostgresProjectTest {
-    private static final String TO_FOLDER_AND_TABLE = "export: [{store: lake, folder: out, format: csv}, {store: lake, folder: ice, format: iceberg}]";
+    private static final String TO_FOLDER_AND_TABLE =
+            "export: [{store: lake, folder: out, format: csv}, {store: lake, folder: ice, format: iceberg}]";
 
     private TestProject.Result pruneInDays(int days, String... options) {
         return project.at(LocalDateTime.now(ZoneOffset.UTC).plusDays(days).toString())
-                .tranche(Stream.concat(Stream.of("prune"), Stream.of(options)).toArray(String[]::new)).succeeded();
+                .tranche(Stream.concat(Stream.of("prune"), Stream.of(options)).toArray(String[]::new))
+                .succeeded();
     }
 
     private Table table() {
@@ -38,7 +41,10 @@ class PruneTest extends PostgresProjectTest {
             db.execute("DELETE FROM t WHERE k = " + k);
             project.run().succeeded();
         }
-        Lakehouse.forWriting(project.path("lake/ice")).manageSnapshots().createTag("audit", table().currentSnapshot().parentId()).commit();
+        Lakehouse.forWriting(project.path("lake/ice"))
+                .manageSnapshots()
+                .createTag("audit", table().currentSnapshot().parentId())
+                .commit();
         List<String> all = project.files("lake");
         assertThat(pruneInDays(1000).out()).contains("has no `keep`");
 
@@ -78,7 +84,8 @@ class PruneTest extends PostgresProjectTest {
     void errorRowsThatWantAttentionOrHoldACorrectionStay(String mode, String kept) {
         db.execute("CREATE TABLE g (k int PRIMARY KEY)");
         project.job("source: {files: \"*.csv\"}", into(mode), UNLIMITED, "keep: {errors: 90d}");
-        project.load("a.csv", "k\nopen\nreplayed\nrolled-back\nsuperseded\ndiscarded\nreported\n1\n").succeeded();
+        project.load("a.csv", "k\nopen\nreplayed\nrolled-back\nsuperseded\ndiscarded\nreported\n1\n")
+                .succeeded();
         db.execute("UPDATE g_err SET err$$$_status = k");
 
         pruneInDays(89);
@@ -90,12 +97,15 @@ class PruneTest extends PostgresProjectTest {
     @Test
     void anExportsErrorRowsInTheLedgerExpireToo() {
         db.execute("CREATE TABLE t AS SELECT k FROM generate_series(1, 3) k");
-        project.job(TABLE_T, TO_CSV, UNLIMITED, "rules: [{name: low, column: k, max: 1}]", "keep: {errors: 2d}").run().succeeded();
+        project.job(TABLE_T, TO_CSV, UNLIMITED, "rules: [{name: low, column: k, max: 1}]", "keep: {errors: 2d}")
+                .run()
+                .succeeded();
         db.execute("DELETE FROM t WHERE k = 3");
         project.run().succeeded();
 
         assertThat(pruneInDays(1, "--json").json().get("removed")).isEmpty();
-        assertThat(pruneInDays(3, "--json").json().at("/removed/0/count").asInt()).isEqualTo(1);
+        assertThat(pruneInDays(3, "--json").json().at("/removed/0/count").asInt())
+                .isEqualTo(1);
         assertThat(project.ledgerRows("SELECT k FROM job_err")).containsExactly("2");
     }
 
@@ -103,13 +113,17 @@ class PruneTest extends PostgresProjectTest {
     void onlyDroppedFilesThatAreDoneExpire() throws IOException {
         project.job("source: {files: \"*.csv\"}", TO_CSV, "keep: {files: 30d}");
         for (String file : List.of("waiting.csv", "failed/a.csv", "done/old.csv")) {
-            Files.setLastModifiedTime(project.write("inbox/job/" + file, "k\n"), FileTime.from(Instant.now().minus(Duration.ofDays(31))));
+            Files.setLastModifiedTime(
+                    project.write("inbox/job/" + file, "k\n"),
+                    FileTime.from(Instant.now().minus(Duration.ofDays(31))));
         }
         project.write("inbox/job/done/new.csv", "k\n");
 
         pruneInDays(0);
 
         assertThat(project.files("inbox/job")).containsExactly("done/new.csv", "failed/a.csv", "waiting.csv");
-        project.job("source: {files: \"*.csv\"}", TO_CSV, "keep: {files: 30}").tranche("prune").failed(2, "give the unit");
+        project.job("source: {files: \"*.csv\"}", TO_CSV, "keep: {files: 30}")
+                .tranche("prune")
+                .failed(2, "give the unit");
     }
 }

@@ -1,19 +1,21 @@
 package dev.tranche.format.parquet;
 
-import java.nio.file.Path;
-import java.util.Map;
-import java.io.IOException;
+import static java.util.Objects.requireNonNull;
+
+import dev.tranche.config.Compression;
 import dev.tranche.format.FileFormat;
+import dev.tranche.row.BatchReader;
 import dev.tranche.row.BatchWriter;
 import dev.tranche.row.Column;
-import java.util.function.Function;
-import dev.tranche.row.Conversion;
-import java.io.OutputStream;
 import dev.tranche.row.ColumnType;
-import dev.tranche.config.Compression;
-import dev.tranche.row.BatchReader;
+import dev.tranche.row.Conversion;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
+import java.util.Map;
+import java.util.function.Function;
+
 /**
  * The data files of an Iceberg table: Parquet whose columns carry the table's field ids.
  *
@@ -41,7 +43,8 @@ public record IcebergFiles(Compression compression, Map<String, Integer> fieldId
     }
 
     @Override
-    public BatchWriter open(List<Column> columns, String header, OutputStream out, long memoryBytes) throws IOException {
+    public BatchWriter open(List<Column> columns, String header, OutputStream out, long memoryBytes)
+            throws IOException {
         List<StoredColumn> stored = columns.stream()
                 .map(column -> StoredColumn.of(column).withFieldId(requireNonNull(fieldIds.get(column.name()))))
                 .toList();

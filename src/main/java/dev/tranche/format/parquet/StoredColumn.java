@@ -86,10 +86,10 @@ record StoredColumn(ColumnType type, SchemaElement element, int width) {
     }
 
     StoredColumn withFieldId(int id) {
-    return new StoredColumn(type, element.deepCopy().setField_id(id), width);
- }
+        return new StoredColumn(type, element.deepCopy().setField_id(id), width);
+    }
 
- boolean isBoolean() {
+    boolean isBoolean() {
         return element.type == Type.BOOLEAN;
     }
 }

@@ -1,10 +1,11 @@
 package dev.tranche.format.parquet;
 
-import dev.tranche.row.Values;
+import dev.tranche.problem.DataRefusedException;
 import dev.tranche.row.Column;
 import dev.tranche.row.ColumnType;
-import dev.tranche.problem.DataRefusedException;
 import dev.tranche.row.ColumnVector;
+import dev.tranche.row.Values;
+
 /** Gives values that were read from a file a type that holds them all, so that they can be written again. */
 public final class Widening {
     private Widening() {}
@@ -25,7 +26,11 @@ public final class Widening {
                 continue;
             }
             Object value = Values.get(values, row);
-            if (!Values.tryAdd(wider, value instanceof Float single && type.equals(ColumnType.DOUBLE) ? (Object) single.doubleValue() : value)) {
+            if (!Values.tryAdd(
+                    wider,
+                    value instanceof Float single && type.equals(ColumnType.DOUBLE)
+                            ? (Object) single.doubleValue()
+                            : value)) {
                 throw doesNotFit(column, values);
             }
         }
@@ -33,6 +38,7 @@ public final class Widening {
     }
 
     private static DataRefusedException doesNotFit(Column column, ColumnVector values) {
-        return new DataRefusedException("A file has " + column.name() + " as " + values.type() + ", with a value that " + column.type() + " cannot hold.");
+        return new DataRefusedException("A file has " + column.name() + " as " + values.type() + ", with a value that "
+                + column.type() + " cannot hold.");
     }
 }
