@@ -7,35 +7,65 @@
     from:
       uri: direct:load-transaction
       steps:
-        - filter:                                    # begins, and locks the target; false if all was loaded before
+        - filter:                                    # creates and locks the target; false if all was loaded before
             method: {ref: load, method: claimReceipts}
             steps:
-              - split:
-                  method: {ref: load, method: beforeStatements}
-                  stopOnException: true
-                  steps:
-                    - to: direct:load-statement
-              - bean: {id: contract, ref: load, method: fitContract}     # columns and windows
-              - bean: {ref: load, method: surveyForRules}                # a first pass, for `unique` and `determines`
+              - to: direct:plan-load
               - bean: {id: delete, ref: load, method: deleteReplacedRows}
               - bean: {ref: load, method: makeConstraintsImmediate}
-              - split:
-                  method: {ref: load, method: windowsOrFiles}
-                  stopOnException: true
-                  steps:
-                    - bean: {id: load-slice, ref: load, method: write}   # read, check, insert; rejects are dead-lettered
-              - bean: {ref: load, method: balanceSource}                 # read = written + rejected; the reject limit
+              - bean: {ref: load, method: deleteMissingKeys}
+              - to: direct:write-load
+              - bean: {ref: load, method: deleteFormerParents}           # missing keys that other rows referred to
               - filter:                              # false if only rejected rows named a window: load.yaml starts over
                   method: {ref: load, method: deletedRightly}
                   steps:
-                    - bean: {ref: load, method: balanceTarget}           # the target has just what was written; max-shrink
-                    - split:
-                        method: {ref: load, method: afterStatements}
-                        stopOnException: true
-                        steps:
-                          - to: direct:load-statement
+                    - to: direct:balance-load
                     - bean: {ref: load, method: settleErrorRows}
                     - bean: {id: commit, ref: load, method: commit}
+
+- route:
+    id: plan-load
+    errorHandler:
+      noErrorHandler: {}
+    from:
+      uri: direct:plan-load
+      steps:
+        - split:
+            method: {ref: load, method: beforeStatements}
+            stopOnException: true
+            steps:
+              - to: direct:load-statement
+        - bean: {id: contract, ref: load, method: fitContract}     # columns and windows
+        - bean: {ref: load, method: findMissingKeys}               # a first pass, for `delete-missing`
+        - bean: {ref: load, method: surveyForRules}                # and one for `unique` and `determines`
+
+- route:
+    id: write-load
+    errorHandler:
+      noErrorHandler: {}
+    from:
+      uri: direct:write-load
+      steps:
+        - split:
+            method: {ref: load, method: windowsOrFiles}
+            stopOnException: true
+            steps:
+              - bean: {id: load-slice, ref: load, method: write}   # read, check, insert; rejects are dead-lettered
+        - bean: {ref: load, method: balanceSource}                 # read = written + rejected; the reject limit
+
+- route:
+    id: balance-load
+    errorHandler:
+      noErrorHandler: {}
+    from:
+      uri: direct:balance-load
+      steps:
+        - bean: {ref: load, method: balanceTarget}                 # the target has just what was written; max-shrink
+        - split:
+            method: {ref: load, method: afterStatements}
+            stopOnException: true
+            steps:
+              - to: direct:load-statement
 
 - route:
     id: load-statement

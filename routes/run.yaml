@@ -19,6 +19,9 @@
                     - method: {ref: run, method: isLoad}
                       steps:
                         - to: direct:load
+                    - method: {ref: run, method: isCommand}
+                      steps:
+                        - to: direct:command
                   otherwise:
                     steps:
                       - to: direct:export

@@ -1,11 +1,10 @@
 # What keeps the server going. Every trigger ends in a message to direct:run (run.yaml).
 # These use `scheduler`, whose thread outlives an Error; that of `timer` does not.
 
-# One route is made from this for each job that has a schedule.
+# One route is made from this for each job file that has a schedule.
 - routeTemplate:
     id: schedule
     parameters:
-      - name: job
       - name: trigger
       - name: cron
       - name: zone
@@ -13,7 +12,7 @@
       # Instruction 2 has Quartz pass over a missed firing, which `catch-up` makes up.
       uri: "quartz://tranche/{{trigger}}?cron=RAW({{cron}})&trigger.timeZone=RAW({{zone}})&trigger.misfireInstruction=2"
       steps:
-        - setHeader: {name: job, constant: "{{job}}"}
+        - setHeader: {name: trigger, constant: "{{trigger}}"}
         - bean: {ref: schedules, method: fire}
 
 - route:
@@ -29,6 +28,14 @@
       uri: scheduler:reload-jobs?delay=1000&initialDelay=0
       steps:
         - bean: {ref: server, method: reloadJobs}      # and their schedules
+
+- route:
+    id: needs-and-deadlines
+    from:
+      uri: scheduler:needs-and-deadlines?delay=1000&initialDelay=1000
+      steps:
+        - bean: {ref: server, method: startDependents}     # jobs whose `needs` have all succeeded anew
+        - bean: {ref: server, method: judgeDeadlines}      # `expect`
 
 - route:
     id: drop-folders

@@ -16,7 +16,7 @@ source:
 export:
   - store: <store>
     folder: <folder>
-    format: csv                       # or parquet
+    format: <format>                       # csv or parquet
     # The table that reads these files then decides their columns and order:
     # consumer: {connection: ods, table: ods.the_external_table}
 

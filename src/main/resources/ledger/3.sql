@@ -1,4 +1,6 @@
-ALTER TABLE tranche_runs ADD COLUMN output TEXT;
+ALTER TABLE tranche_runs ADD COLUMN command_exit INTEGER;
+
+ALTER TABLE tranche_runs ADD COLUMN command_output TEXT;
 
 CREATE TABLE tranche_family_tables (
   job TEXT PRIMARY KEY,

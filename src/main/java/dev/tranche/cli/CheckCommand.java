@@ -3,11 +3,13 @@ package dev.tranche.cli;
 import dev.tranche.config.Project;
 import dev.tranche.inspect.Check;
 import dev.tranche.inspect.CheckReport;
+import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.TrancheException;
 import dev.tranche.run.Workspace;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -43,9 +45,14 @@ final class CheckCommand extends TrancheCommand {
             if (jobs.isEmpty()) {
                 console().warn("there are no jobs in config/jobs.");
             }
+            Map<String, ConfigException> disorder = Check.order(workspace, jobs);
             for (String job : jobs) {
                 try {
-                    CheckReport report = Check.of(workspace, options.requestFor(job, this::inputFile), explain);
+                    if (disorder.containsKey(job)) {
+                        throw disorder.get(job);
+                    }
+                    CheckReport report = Check.of(
+                            workspace, workspace.suited(options.requestFor(job, this::inputFile), patterns), explain);
                     results.add(report);
                     report.warnings().forEach(console()::warn);
                     if (!json) {
@@ -74,7 +81,9 @@ final class CheckCommand extends TrancheCommand {
             console.say("Range: from " + Objects.requireNonNullElse(range.from(), "the first row") + " to "
                     + (range.to() == null ? "the last row" : "before " + range.to()));
         }
-        console.say("Windows (" + report.windows().size() + "): " + firstAndLast(report.windows()));
+        if (!report.windows().isEmpty() || report.target().isEmpty()) {
+            console.say("Windows (" + report.windows().size() + "): " + firstAndLast(report.windows()));
+        }
         if (!report.frozen().isEmpty()) {
             console.say("Frozen (" + report.frozen().size() + "): " + firstAndLast(report.frozen()));
         }
@@ -87,6 +96,9 @@ final class CheckCommand extends TrancheCommand {
             section("Plan", query.plan());
         }
         report.outputs().forEach(this::print);
+        section(
+                "The next load first runs",
+                report.target().stream().map(sql -> sql + ";").toList());
         section(
                 "The error table needs, before its first row",
                 report.errorTable().stream().map(sql -> sql + ";").toList());

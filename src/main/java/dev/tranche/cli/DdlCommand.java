@@ -1,8 +1,13 @@
 package dev.tranche.cli;
 
 import dev.tranche.inspect.ddl.Ddl;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.TrancheException;
 import dev.tranche.run.Workspace;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -11,13 +16,13 @@ import picocli.CommandLine.Option;
 
 @Command(
         description = {
-            "Print the statements that let another system read a job's files, or that create its error table.",
+            "Print the statements that let another system read a job's files, or that create its target or error table.",
             "Runs none of them, and refuses where that system would misread the files."
         },
         footer = {"%nExample:", "  tranche ddl debt-daily --for oracle-cloud --output ODS/DEBT_DAILY"})
 final class DdlCommand extends TrancheCommand {
-    @CommandLine.Parameters(paramLabel = "JOB", description = "The job's name.")
-    String job = "";
+    @CommandLine.Parameters(arity = "1..*", paramLabel = "JOB", description = "Job names or patterns.")
+    List<String> patterns = List.of();
 
     @Option(
             names = "--for",
@@ -50,15 +55,37 @@ final class DdlCommand extends TrancheCommand {
 
     @Override
     int execute() {
+        var results = new ArrayList<Object>();
+        // Each of a family's scripts would create their schema.
+        var schemas = new HashSet<String>();
+        String wanted = kind.toLowerCase(Locale.ROOT);
+        int exit = 0;
         try (Workspace workspace = Workspace.forReading(project())) {
-            Ddl.Script script = Ddl.of(workspace, job, kind.toLowerCase(Locale.ROOT), output, location);
-            script.warnings().forEach(console()::warn);
-            if (json) {
-                console().json(script);
-            } else {
-                console().say(script.sql());
+            for (String job : workspace.jobsNamed(patterns)) {
+                try {
+                    if (patterns.contains(job) || Ddl.suits(wanted, workspace.job(job))) {
+                        Ddl.Script script = Ddl.of(workspace, job, wanted, output, location);
+                        results.add(script);
+                        script.warnings().forEach(console()::warn);
+                        if (!json) {
+                            script.sql()
+                                    .lines()
+                                    .filter(line -> !line.startsWith("CREATE SCHEMA ") || schemas.add(line))
+                                    .forEach(console()::say);
+                        }
+                    }
+                } catch (TrancheException problem) {
+                    results.add(console().report(job, problem, verbose));
+                    exit = exit == 0 ? problem.exitCode() : exit;
+                }
             }
         }
-        return 0;
+        if (results.isEmpty()) {
+            throw new ConfigException("--for " + wanted + " suits none of these jobs.");
+        }
+        if (json) {
+            printJson(results);
+        }
+        return exit;
     }
 }

@@ -1,15 +1,18 @@
 package dev.tranche.cli;
 
 import dev.tranche.config.ConfigSchema;
+import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.JobFiles;
 import dev.tranche.config.Project;
 import dev.tranche.config.Resources;
+import dev.tranche.config.TableFamily;
 import dev.tranche.config.TableName;
-import dev.tranche.database.Databases;
 import dev.tranche.database.Session;
+import dev.tranche.inspect.FamilyDraft;
 import dev.tranche.inspect.JobDraft;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.OperationFailedException;
+import dev.tranche.run.Workspace;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -28,20 +31,24 @@ import picocli.CommandLine.Option;
 
 @Command(
         description = {
-            "Write a new project, or with --table an export job for a live table.",
+            "Write a new project, or with --table a job for a live table, or for all that match a pattern.",
             "Overwrites nothing but the two JSON Schemas that it writes for editors."
         },
         footer = {
             "%nExamples:",
             "  tranche init --project feeds",
-            "  tranche init --connection erp --table dbo.transact"
+            "  tranche init --connection erp --table dbo.transact",
+            "  tranche init --connection erp --table 'shop.*' --load warehouse --target 'stg.{name}'"
         })
 final class InitCommand extends TrancheCommand {
     @Option(names = "--connection", paramLabel = "NAME", description = "The connection that has the table.")
     @Nullable
     String connection;
 
-    @Option(names = "--table", paramLabel = "TABLE", description = "The table to export: name or schema.name.")
+    @Option(
+            names = "--table",
+            paramLabel = "TABLE",
+            description = "The table, as name or schema.name. With *, all that match.")
     @Nullable
     String table;
 
@@ -56,6 +63,27 @@ final class InitCommand extends TrancheCommand {
     @Nullable
     String job;
 
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "csv or parquet (default: csv, or for a pattern parquet).")
+    @Nullable
+    String format;
+
+    @Option(
+            names = "--load",
+            paramLabel = "CONNECTION",
+            description = "Mirror the tables into this database, and not into files.")
+    @Nullable
+    String load;
+
+    @Option(
+            names = "--target",
+            paramLabel = "TABLE",
+            description = "Their names there (default: {name}, or within one database stg.{name}).")
+    @Nullable
+    String target;
+
     private final List<String> written = new ArrayList<>();
 
     @Override
@@ -63,7 +91,8 @@ final class InitCommand extends TrancheCommand {
         String next;
         if (connection != null && table != null) {
             next = writeJob(project(), connection, AuditCommand.tableName("--table", table));
-        } else if (Stream.of(connection, table, store, job).allMatch(Objects::isNull)) {
+        } else if (Stream.of(connection, table, store, job, format, load, target)
+                .allMatch(Objects::isNull)) {
             next = writeProject(Objects.requireNonNullElse(projectFolder, Path.of("")));
         } else {
             throw new ConfigException(
@@ -92,28 +121,74 @@ final class InitCommand extends TrancheCommand {
     }
 
     private String writeJob(Project project, String connectionName, TableName source) {
-        String name = job != null ? job : source.name().toLowerCase(Locale.ROOT).replaceAll("\\W+", "_");
+        boolean isFamily = source.name().contains("*") || load != null;
+        String stem = source.name().contains("*")
+                ? Objects.requireNonNullElse(source.schema(), connectionName)
+                : source.name();
+        String name = job != null ? job : stem.toLowerCase(Locale.ROOT).replaceAll("\\W+", "_");
+        if (load == null ? target != null : store != null || format != null) {
+            throw new ConfigException(
+                    "--load and --target are for tables, and --store and --format for files. Give one kind.");
+        }
+        if (format != null && !format.matches("csv|parquet")) {
+            throw new ConfigException("--format is csv or parquet.");
+        }
         if (!name.matches(JobFiles.JOB_NAME)) {
             throw new ConfigException(
                     "`" + name + "` cannot name a job. Give --job up to 150 letters, digits, `_`, `-` and `.`.");
         }
-        String storeName = store != null
+        String text;
+        try (Workspace workspace = Workspace.forReading(project)) {
+            ConnectionConfig from = project.connectionNamed(connectionName);
+            text = isFamily ? family(workspace, from, source, name) : single(workspace, from, source, name);
+        }
+        if (project.jobFiles().all().containsKey(name)
+                || !create(project.folder(), "config/jobs/" + name + ".yaml", text)) {
+            throw new ConfigException("Job " + name + " exists already. Name another with --job.");
+        }
+        refreshSchemas(project.folder());
+        return "Next, read it over and run `tranche check " + name + "`.";
+    }
+
+    private String single(Workspace workspace, ConnectionConfig from, TableName source, String name) {
+        String storeName = storeName(workspace.project());
+        try (Session session = workspace.databases().open(from)) {
+            return JobDraft.of(session, source, storeName, Objects.requireNonNullElse(format, "csv"), name);
+        }
+    }
+
+    private String family(Workspace workspace, ConnectionConfig from, TableName pattern, String name) {
+        List<TableFamily.Member> members = workspace.families().list(TableFamily.of(name, from, pattern));
+        try (Session source = workspace.databases().open(from)) {
+            if (load == null) {
+                var files = new FamilyDraft.Files(
+                        storeName(workspace.project()), Objects.requireNonNullElse(format, "parquet"));
+                return FamilyDraft.of(source, pattern, members, files, name);
+            }
+            ConnectionConfig to = workspace.project().connectionNamed(load);
+            String names = Objects.requireNonNullElse(target, to.url().equals(from.url()) ? "stg.{name}" : "{name}");
+            if (members.size() > 1 && !names.toLowerCase(Locale.ROOT).contains("{name}")) {
+                throw new ConfigException(
+                        "--target needs {name}, as in 'stg.{name}', or every table would go into one.");
+            }
+            try (Session into = workspace.databases().open(to)) {
+                return FamilyDraft.of(
+                        source,
+                        pattern,
+                        members,
+                        new FamilyDraft.Tables(into, AuditCommand.tableName("--target", names)),
+                        name);
+            }
+        }
+    }
+
+    private String storeName(Project project) {
+        return store != null
                 ? project.storeNamed(store).name()
                 : project.storeNames().stream()
                         .findFirst()
                         .orElseThrow(() -> new ConfigException(
                                 "config/tranche.yaml has no store. Add one, such as `stores: {lake: {url: ./lake}}`."));
-        try (Session session = new Databases(project.folder()).open(project.connectionNamed(connectionName))) {
-            if (project.jobFiles().all().containsKey(name)
-                    || !create(
-                            project.folder(),
-                            "config/jobs/" + name + ".yaml",
-                            JobDraft.of(session, source, storeName, name))) {
-                throw new ConfigException("Job " + name + " exists already. Name another with --job.");
-            }
-        }
-        refreshSchemas(project.folder());
-        return "Next, read it over and run `tranche check " + name + "`.";
     }
 
     private void refreshSchemas(Path folder) {

@@ -1,13 +1,20 @@
 package dev.tranche.cli;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.tranche.config.Project;
 import dev.tranche.ledger.Ledger;
 import dev.tranche.ledger.RunReport;
 import dev.tranche.ledger.WindowResult;
 import dev.tranche.problem.ConfigException;
+import dev.tranche.row.Period;
+import dev.tranche.run.Parameters;
+import dev.tranche.run.RunRequest;
 import dev.tranche.run.Workspace;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -16,12 +23,27 @@ import picocli.CommandLine.Option;
 
 @Command(description = "Show the history of runs, the newest first.")
 final class RunsCommand extends TrancheCommand {
-    @CommandLine.Parameters(arity = "0..1", paramLabel = "JOB", description = "Only this job's runs.")
+    @CommandLine.Parameters(arity = "0..1", paramLabel = "JOB", description = "Only this job's runs, or this family's.")
     @Nullable
     String job;
 
-    @Option(names = "--limit", paramLabel = "N", description = "How many runs to show (default: 20).")
-    int limit = 20;
+    @Option(
+            names = "--limit",
+            paramLabel = "N",
+            description = "How many runs to show (default: 20, or all of a range).")
+    @Nullable
+    Integer limit;
+
+    @Option(
+            names = "--from",
+            paramLabel = "DATE",
+            description = "Only runs that began at this date expression or later.")
+    @Nullable
+    String from;
+
+    @Option(names = "--to", paramLabel = "DATE", description = "Only runs that began before it.")
+    @Nullable
+    String to;
 
     @Option(names = "--run", paramLabel = "ID", description = "Show one run with its windows.")
     @Nullable
@@ -39,13 +61,29 @@ final class RunsCommand extends TrancheCommand {
                 print(new Detail(report, ledger.windows(id)));
                 return 0;
             }
-            List<RunReport> runs = ledger.runs(job, Math.max(0, limit));
+            List<RunReport> runs = ledger.runsBetween(
+                    job,
+                    bound(workspace, "--from", from).orElse(Instant.EPOCH),
+                    bound(workspace, "--to", to)
+                            .orElse(Period.CALENDAR.end().minusDays(1).toInstant(ZoneOffset.UTC)),
+                    limit != null ? Math.max(0, limit) : from == null && to == null ? 20 : Integer.MAX_VALUE);
             if (runs.isEmpty() && job != null) {
                 workspace.project().jobFiles().fileOf(job);
             }
             print(runs);
             return 0;
         }
+    }
+
+    private Optional<Instant> bound(Workspace workspace, String option, @Nullable String date) {
+        Project project = workspace.project();
+        return Optional.ofNullable(date)
+                .flatMap(text -> new Parameters(
+                                workspace,
+                                RunRequest.of(Objects.toString(job, "")),
+                                project.now().atZone(project.zone()))
+                        .evaluate(option, text))
+                .map(moment -> moment.time().toInstant());
     }
 
     private void print(List<RunReport> runs) {
@@ -93,6 +131,10 @@ final class RunsCommand extends TrancheCommand {
         report.parameters().forEach((name, value) -> console().say("Parameter " + name + " = " + value));
         report.warnings().forEach(warning -> console().say("Warning: " + warning));
         Optional.ofNullable(report.error()).ifPresent(error -> console().say("Error: " + error));
+        if (report.command() != null) {
+            console().say(report.command().output().stripTrailing());
+            return;
+        }
         console()
                 .table(
                         List.of("WINDOW", "STATE", "READ", "WRITTEN", "REJECTED", "DELETED", "ERROR"),

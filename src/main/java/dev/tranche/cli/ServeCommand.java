@@ -4,7 +4,6 @@ import dev.tranche.config.Project;
 import dev.tranche.config.ServerConfig;
 import dev.tranche.engine.Engine;
 import dev.tranche.run.Workspace;
-import dev.tranche.server.Log;
 import dev.tranche.server.Server;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -48,8 +47,7 @@ final class ServeCommand extends TrancheCommand {
         try (var signal = new StopSignal(() -> stop.complete(true));
                 Workspace workspace = Workspace.forWriting(project);
                 Engine engine = starting.join();
-                var server =
-                        new Server(workspace, engine, config, new Log(console().err(), project.secrets()))) {
+                var server = new Server(workspace, engine, config, console().log())) {
             signal.arm();
             if (json) {
                 console().json(Map.of("console", server.link()));

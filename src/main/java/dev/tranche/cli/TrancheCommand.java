@@ -3,6 +3,7 @@ package dev.tranche.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.Project;
+import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.TrancheException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,6 +31,13 @@ abstract class TrancheCommand implements Callable<Integer> {
     boolean verbose;
 
     @Option(
+            names = "--log-format",
+            paramLabel = "text|json",
+            order = 102,
+            description = "With json, each line of standard error is a JSON object.")
+    String logFormat = "text";
+
+    @Option(
             names = {"-h", "--help"},
             usageHelp = true,
             order = 103,
@@ -47,7 +55,8 @@ abstract class TrancheCommand implements Callable<Integer> {
     }
 
     final Console console() {
-        return requireNonNull(console);
+        Console given = requireNonNull(console);
+        return new Console(given.environment(), given.out(), given.err(), logFormat.equalsIgnoreCase("json"));
     }
 
     final Project project() {
@@ -68,6 +77,9 @@ abstract class TrancheCommand implements Callable<Integer> {
     @Override
     public final Integer call() {
         try {
+            if (!logFormat.matches("(?i)text|json")) {
+                throw new ConfigException("--log-format is text or json.");
+            }
             return execute();
         } catch (RuntimeException | OutOfMemoryError e) {
             return console().failed(TrancheException.from(e), json, verbose);

@@ -2,6 +2,7 @@ package dev.tranche.cli;
 
 import dev.tranche.inspect.Verify;
 import dev.tranche.inspect.VerifyReport;
+import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.TrancheException;
 import dev.tranche.run.RunRequest;
@@ -51,7 +52,14 @@ final class VerifyCommand extends TrancheCommand {
                 int outcome;
                 try {
                     var request = new RunRequest(job, range.from, range.to, null, Map.of(), List.of(), Set.of());
-                    VerifyReport report = Verify.of(workspace, request, throughConsumer, sums);
+                    if (workspace.job(job).isCommand()) {
+                        if (patterns.contains(job)) {
+                            throw new ConfigException("It is a command, which moves no rows.");
+                        }
+                        continue;
+                    }
+                    VerifyReport report =
+                            Verify.of(workspace, workspace.suited(request, patterns), throughConsumer, sums);
                     results.add(report);
                     outcome = show(report);
                 } catch (TrancheException problem) {

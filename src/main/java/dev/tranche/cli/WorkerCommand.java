@@ -6,7 +6,6 @@ import dev.tranche.config.Project;
 import dev.tranche.engine.Engine;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.run.Workspace;
-import dev.tranche.server.Log;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.Map;
@@ -38,8 +37,7 @@ final class WorkerCommand extends TrancheCommand {
             }
             Project project = workspace.project();
             String name = host() + "-" + ProcessHandle.current().pid();
-            var worker = new Worker(
-                    workspace, engine, name, windows, new Log(console().err(), project.secrets())::say);
+            var worker = new Worker(workspace, engine, name, windows, console().log()::say);
             try (worker) {
                 signal.arm();
                 if (json) {

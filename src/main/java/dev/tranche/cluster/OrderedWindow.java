@@ -98,7 +98,16 @@ public final class OrderedWindow implements RoutedWindow, AutoCloseable {
         var parameters = new Parameters(workspace, request, ZonedDateTime.now(job.zone()));
         parameters.adopt(brief.parameters());
         var context = new JobContext(
-                workspace, request, job, parameters, Bounds.NONE, new Progress(), cancellation, cleanUps, ownSpool());
+                workspace,
+                request,
+                job,
+                parameters,
+                Bounds.NONE,
+                new Progress(),
+                cancellation,
+                cleanUps,
+                ownSpool(),
+                Optional.empty());
         try (var connections = new RunConnections(
                 context, Reservation.borrowed(workspace.databases(), Optional.ofNullable(order.snapshot())))) {
             SpooledReading next = prepare(context, connections, brief);

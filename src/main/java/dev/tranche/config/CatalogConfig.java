@@ -1,16 +1,17 @@
 package dev.tranche.config;
 
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import dev.tranche.problem.Secrets;
-import java.util.Set;
-import java.util.HashMap;
-import java.util.regex.Pattern;
-import java.time.Duration;
-import java.util.List;
 import static dev.tranche.config.Key.optional;
 import static dev.tranche.config.Key.required;
+
+import dev.tranche.problem.Secrets;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One entry of {@code catalogs}.

@@ -1,14 +1,14 @@
 package dev.tranche.config;
 
+import dev.tranche.problem.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
-import dev.tranche.problem.Secrets;
 import java.time.Clock;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** What configuration values may draw on, and where the secrets among them are noted. */
 public record Environment(Map<String, String> variables, Secrets secrets, Clock clock) {
@@ -76,7 +76,8 @@ public record Environment(Map<String, String> variables, Secrets secrets, Clock 
             String secret = Files.readString(file).replaceFirst("\\R+\\z", "");
             return secret.length() < SHORTEST_SECRET ? secret : secrets.remember(secret);
         } catch (IOException e) {
-            throw new IllegalArgumentException(file + " cannot be read as UTF-8 text: " + e.getClass().getSimpleName() + ".", e);
+            throw new IllegalArgumentException(
+                    file + " cannot be read as UTF-8 text: " + e.getClass().getSimpleName() + ".", e);
         }
     }
 

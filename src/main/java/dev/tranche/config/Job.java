@@ -33,6 +33,11 @@ public record Job(
 
     public static final int USUAL_PARALLEL = 4;
 
+    /** How many of a command's jobs run at once. Much of a small job is waiting, so one core serves two. */
+    public static int sideBySide() {
+        return Math.max(2, parallelForThisMachine());
+    }
+
     public static int parallelForThisMachine() {
         return Math.min(USUAL_PARALLEL, Runtime.getRuntime().availableProcessors());
     }
@@ -81,6 +86,27 @@ public record Job(
                 allowEmpty,
                 timing,
                 List.of(),
+                keep);
+    }
+
+    public Job loading(LoadConfig other) {
+        return new Job(
+                name,
+                zone,
+                source,
+                window,
+                columns,
+                ignore,
+                outputs,
+                other,
+                before,
+                after,
+                rules,
+                errors,
+                parallel,
+                allowEmpty,
+                timing,
+                notifications,
                 keep);
     }
 

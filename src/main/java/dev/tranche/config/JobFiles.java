@@ -1,8 +1,5 @@
 package dev.tranche.config;
 
-import java.util.Set;
-import java.util.function.Function;
-import java.util.concurrent.ConcurrentHashMap;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.Suggestions;
@@ -17,8 +14,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
@@ -106,7 +106,8 @@ public final class JobFiles {
     /** The file's keys over the project's defaults, and under the overrides for this table. */
     private Setting read(String file, Optional<TableFamily.Member> member) {
         Setting own = asWritten(file);
-        UnaryOperator<String> expand = member.map(table -> filling(table.name(), own)).orElse(project::expand);
+        UnaryOperator<String> expand =
+                member.map(table -> filling(table.name(), own)).orElse(project::expand);
         Setting job = own.expanding(expand);
         for (Map.Entry<String, Setting> override :
                 job.findOrEmpty("overrides").entries().entrySet()) {
@@ -115,8 +116,8 @@ public final class JobFiles {
             }
         }
         Set<String> given = job.entries().keySet();
-        return job.over(
-                defaults.expanding(expand).without(key -> JobReader.SECTIONS_THAT_SET_ITS_KIND.contains(key) && !given.contains(key)));
+        return job.over(defaults.expanding(expand)
+                .without(key -> JobReader.SECTIONS_THAT_SET_ITS_KIND.contains(key) && !given.contains(key)));
     }
 
     /** In a target's name, a dot would set off a schema. */
@@ -151,7 +152,7 @@ public final class JobFiles {
     }
 
     /** What a job's file says about when to run it and whom to tell, as far as that can be read when the rest cannot. */
-    public record Outline(Optional<Schedule> schedule, Optional<Schedule> expected, List<String> needs, List<Notification> notifications) {}
+    public record Outline(Job.Timing timing, List<Notification> notifications) {}
 
     public Outline outline(String job) {
         Optional<Setting> file = ifReadable(() -> {
@@ -163,9 +164,11 @@ public final class JobFiles {
             return key.apply(keys).parsed(text -> Schedule.parse(text, zone));
         }));
         return new Outline(
-                cron.apply(keys -> keys.get("schedule")),
-                cron.apply(keys -> keys.get("expect").get("by")),
-                file.flatMap(keys -> ifReadable(() -> keys.texts("needs"))).orElse(List.of()),
+                new Job.Timing(
+                        cron.apply(keys -> keys.get("schedule")).orElse(null),
+                        file.flatMap(keys -> ifReadable(() -> keys.texts("needs")))
+                                .orElse(List.of()),
+                        cron.apply(keys -> keys.get("expect").get("by")).orElse(null)),
                 file.flatMap(keys -> ifReadable(() -> keys.items("notify"))).orElse(List.of()).stream()
                         .flatMap(entry -> ifReadable(() -> Notification.read(entry)).stream())
                         .toList());

@@ -121,6 +121,9 @@ final class JobReader {
                     .get("create")
                     .wrong("a table is created from the types of a source database, and files have none to go by.");
         }
+        if (load != null && load.deleteMissing()) {
+            refuseMovingFilter(source);
+        }
         return new Job(
                 name,
                 zone,
@@ -141,6 +144,21 @@ final class JobReader {
                 timing(zone),
                 notifications(),
                 Retention.read(job.findOrEmpty("keep")));
+    }
+
+    private void refuseMovingFilter(Source source) {
+        if (source instanceof Source.Database database
+                && Stream.concat(
+                                Stream.ofNullable(database.where()),
+                                database.relation() instanceof Source.Query query
+                                        ? Stream.of(query.sql())
+                                        : Stream.empty())
+                        .anyMatch(sql -> !sql.parameters().isEmpty())) {
+            throw job.get("load")
+                    .get("delete-missing")
+                    .wrong(
+                            "this would delete every row that the source's parameter filters out. Choose the rows with a `window` and its `from`.");
+        }
     }
 
     private Job.Timing timing(ZoneId zone) {

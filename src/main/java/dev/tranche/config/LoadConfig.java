@@ -22,8 +22,8 @@ public record LoadConfig(
         List<String> key,
         int batchSize,
         @Nullable BigDecimal maxShrink,
- boolean create,
- boolean deleteMissing) {
+        boolean create,
+        boolean deleteMissing) {
     static final Shape.Section KEYS = Shape.section(
             required("connection", Shape.CONNECTION, "The database to load."),
             required("table", Shape.TABLE, "The target table or updatable view."),
@@ -42,7 +42,10 @@ public record LoadConfig(
                     .otherwise("50% where a file's rows choose the windows; elsewhere such a loss is a warning"),
             optional("create", Shape.FLAG, "Creates the table if it is missing, adds new columns and widens types.")
                     .byDefault("false"),
-            optional("delete-missing", Shape.FLAG, "Makes a merge delete the keys that the source lacks, within the run's windows.")
+            optional(
+                            "delete-missing",
+                            Shape.FLAG,
+                            "Makes a merge delete the keys that the source lacks, within the run's windows.")
                     .byDefault("false"));
 
     public enum Mode {
@@ -93,6 +96,19 @@ public record LoadConfig(
                         .orElse(null),
                 load.get("create").flag(),
                 deleteMissing);
+    }
+
+    /** What mirrors a table that has no key. */
+    public LoadConfig replacing(boolean windowed) {
+        return new LoadConfig(
+                connection,
+                table,
+                windowed ? Mode.REPLACE_WINDOW : Mode.REPLACE,
+                key,
+                batchSize,
+                maxShrink,
+                create,
+                false);
     }
 
     /** Whether a run may take rows out of the target. */

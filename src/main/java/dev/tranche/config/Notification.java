@@ -21,9 +21,9 @@ public record Notification(Set<Event> when, URI webhook) {
         FAILED,
         REJECTS,
         WARNINGS,
- SUCCEEDED,
- LATE
- }
+        SUCCEEDED,
+        LATE
+    }
 
     static Notification read(Setting setting) {
         setting.withKeys();

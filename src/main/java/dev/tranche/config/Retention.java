@@ -1,8 +1,9 @@
 package dev.tranche.config;
 
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
 import static dev.tranche.config.Key.optional;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** A job's {@code keep}. What has no duration is kept for ever. */
 public record Retention(

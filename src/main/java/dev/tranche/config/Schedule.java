@@ -1,12 +1,11 @@
 package dev.tranche.config;
 
-import java.util.Comparator;
-import java.util.stream.Stream;
 import java.text.ParseException;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Comparator;
 import java.util.Date;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,6 +14,7 @@ import java.util.Optional;
 import java.util.TimeZone;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.quartz.CronExpression;
 
 /** A Quartz cron expression, in a job's time zone. */
@@ -105,7 +105,10 @@ public record Schedule(String cron, ZoneId zone) {
         for (long seconds = 1; seconds < upTo.getEpochSecond(); seconds *= 2) {
             Optional<Instant> found = next(upTo.minusSeconds(seconds)).filter(time -> !time.isAfter(upTo));
             if (found.isPresent()) {
-                return Stream.iterate(found, time -> time.filter(due -> !due.isAfter(upTo)).isPresent(), time -> time.flatMap(this::next))
+                return Stream.iterate(
+                                found,
+                                time -> time.filter(due -> !due.isAfter(upTo)).isPresent(),
+                                time -> time.flatMap(this::next))
                         .flatMap(Optional::stream)
                         .max(Comparator.naturalOrder());
             }

@@ -1,7 +1,5 @@
 package dev.tranche.config;
 
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.Secrets;
 import dev.tranche.problem.Suggestions;
@@ -17,10 +15,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.common.FlowStyle;
 import org.snakeyaml.engine.v2.common.ScalarStyle;
 import org.snakeyaml.engine.v2.nodes.MappingNode;

@@ -1,10 +1,10 @@
 package dev.tranche.config;
 
-import java.util.stream.Stream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The kind of value that a key takes. The readers, the JSON Schema and the reference page all go by it. */
 sealed interface Shape {

@@ -1,16 +1,17 @@
 package dev.tranche.config;
 
-import java.util.List;
 import dev.tranche.row.Names;
-import java.text.Normalizer;
-import java.util.regex.Matcher;
-import java.util.Comparator;
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.Locale;
-import java.util.regex.Pattern;
 import dev.tranche.row.Sha256;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
 /**
  * A job file with {@code source.tables}: each table that matches is a job.
  *
@@ -37,6 +38,15 @@ public record TableFamily(
         }
     }
 
+    /** Of a file that has just this pattern. */
+    public static TableFamily of(String file, ConnectionConfig connection, TableName pattern) {
+        return new TableFamily(file, connection, List.of(pattern), hasOneWildcard(pattern), List.of(), List.of());
+    }
+
+    private static boolean hasOneWildcard(TableName pattern) {
+        return pattern.name().matches("[^*]*\\*[^*]*");
+    }
+
     static TableFamily read(String file, Setting job, Project project) {
         Setting source = job.get("source");
         Setting tables = source.get("tables");
@@ -46,21 +56,24 @@ public record TableFamily(
         if (patterns.isEmpty()) {
             throw tables.wrong("name at least one table or pattern.");
         }
-        if (patterns.stream().anyMatch(pattern -> String.valueOf(pattern.schema()).contains("*"))) {
+        if (patterns.stream()
+                .anyMatch(pattern -> String.valueOf(pattern.schema()).contains("*"))) {
             throw tables.wrong("a schema's name cannot have `*`. List the schemas: [sales.*, hr.*].");
         }
         return new TableFamily(
                 file,
                 project.connection(source.get("connection")),
                 patterns,
-                !tables.isList() && patterns.get(0).name().matches("[^*]*\\*[^*]*"),
+                !tables.isList() && hasOneWildcard(patterns.get(0)),
                 source.texts("except"),
                 List.copyOf(job.findOrEmpty("overrides").entries().keySet()));
     }
 
     /** Letter case makes no difference. The caller has listed the pattern's schema. */
     public static boolean matches(TableName pattern, TableName table) {
-        return Names.wildcard(lower(pattern.name())).matcher(lower(table.name())).matches();
+        return Names.wildcard(lower(pattern.name()))
+                .matcher(lower(table.name()))
+                .matches();
     }
 
     /**
@@ -119,7 +132,8 @@ public record TableFamily(
     Member guess(String job) {
         String name = job.substring(Math.min(job.length(), file.length() + 1));
         TableName first = patterns.get(0);
-        return new Member(job, name, first.sibling(namesByWildcard ? first.name().replace("*", name) : name));
+        return new Member(
+                job, name, first.sibling(namesByWildcard ? first.name().replace("*", name) : name));
     }
 
     private static String hash(TableName table) {

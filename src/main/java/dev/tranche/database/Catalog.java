@@ -1,10 +1,5 @@
 package dev.tranche.database;
 
-import java.util.stream.Collectors;
-import java.util.Set;
-import java.util.Map;
-import java.util.Comparator;
-import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.joining;
 
 import dev.tranche.config.TableName;
@@ -13,8 +8,13 @@ import dev.tranche.problem.Suggestions;
 import dev.tranche.row.Column;
 import dev.tranche.row.Names;
 import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the tables that the configuration names. */
 public record Catalog(Session session) {
@@ -36,9 +36,7 @@ public record Catalog(Session session) {
     public TableName require(TableName wanted) {
         return find(wanted).orElseThrow(() -> {
             List<String> others =
-                    list(wanted.schema()).stream()
-                            .map(TableName::name)
-                            .toList();
+                    list(wanted.schema()).stream().map(TableName::name).toList();
             return new ConfigException("There is no table " + wanted + " on " + session.config() + "."
                     + Suggestions.didYouMean(wanted.name(), others) + " If it exists, grant this user SELECT on it.");
         });
@@ -69,7 +67,7 @@ public record Catalog(Session session) {
                             session.connection().getMetaData().getSchemas(), row -> row.getString("TABLE_SCHEM")));
             schema = Names.matching(schema, schemas, name -> name).stream()
                     .findFirst()
-                    .orElse(schema);
+                    .orElse(schemas.isEmpty() ? schema : session.fold(schema));
         }
         return new TableName(schema, session.fold(wanted.name()));
     }

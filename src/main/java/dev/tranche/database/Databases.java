@@ -31,6 +31,9 @@ public final class Databases {
     private final Function<ConnectionConfig, Dialect> dialects;
     private final Map<ConnectionConfig, Semaphore> free = new ConcurrentHashMap<>();
 
+    /** The connections that a family keeps for its moment, while its jobs come and go. */
+    private final Map<ConnectionConfig, Integer> kept = new ConcurrentHashMap<>();
+
     private final SpareConnections spares = new SpareConnections();
     private SharedLimit reserved = SharedLimit.NONE;
     private SharedLimit opened = SharedLimit.NONE;
@@ -66,7 +69,7 @@ public final class Databases {
     public Session open(ConnectionConfig config) {
         take(config, 1);
         try {
-            return connect(config, () -> false, session -> giveBack(config, 1));
+            return connect(config, SpareConnections.NO_RUN, () -> false, session -> giveBack(config, 1));
         } catch (RuntimeException e) {
             giveBack(config, 1);
             throw e;
@@ -80,14 +83,44 @@ public final class Databases {
      * @param readers the source, of which the run gets up to {@code wantedReaders} more
      */
     public Reservation reserve(List<ConnectionConfig> needed, @Nullable ConnectionConfig readers, int wantedReaders) {
-        var counts = new TreeMap<ConnectionConfig, Integer>(Comparator.comparing(ConnectionConfig::name));
-        needed.forEach(config -> counts.merge(config, 1, Integer::sum));
+        Map<ConnectionConfig, Integer> counts = counted(needed);
         int granted = 0;
         if (readers != null) {
-            granted = Math.max(1, Math.min(wantedReaders, readers.maxConnections() - counts.getOrDefault(readers, 0)));
+            int room = readers.maxConnections() - kept.getOrDefault(readers, 0) - counts.getOrDefault(readers, 0);
+            granted = Math.max(1, Math.min(wantedReaders, room));
             counts.merge(readers, granted, Integer::sum);
         }
-        var reservation = new Reservation(this, granted);
+        return holding(counts, new Reservation(this, granted));
+    }
+
+    /** For a job of a family, which lends it one reader. It gets more only if they are free. */
+    public Reservation reserveInFamily(List<ConnectionConfig> needed, SharedMoment moment, int wantedReaders) {
+        Map<ConnectionConfig, Integer> counts = counted(needed);
+        ConnectionConfig source = moment.connection();
+        refuseIfTooMany(source, counts.getOrDefault(source, 0) + kept.getOrDefault(source, 0));
+        Reservation reservation = holding(counts, new Reservation(this, moment));
+        while (reservation.readers() < wantedReaders && permits(source).tryAcquire()) {
+            if (!reserved.tryTake(source, 1)) {
+                permits(source).release();
+                break;
+            }
+            reservation.addReader(source);
+        }
+        return reservation;
+    }
+
+    private static Map<ConnectionConfig, Integer> counted(List<ConnectionConfig> needed) {
+        var counts = new TreeMap<ConnectionConfig, Integer>(Comparator.comparing(ConnectionConfig::name));
+        needed.forEach(config -> counts.merge(config, 1, Integer::sum));
+        return counts;
+    }
+
+    private Reservation holding(Map<ConnectionConfig, Integer> counts, Reservation reservation) {
+        // Standing in line for what a family keeps, a run would hold up that family's own jobs for ever.
+        counts.forEach((config, count) -> {
+            refuseIfTooMany(config, count);
+            await(config, () -> count + kept.getOrDefault(config, 0) <= config.maxConnections(), () -> false);
+        });
         try {
             counts.forEach((config, count) -> {
                 take(config, count);
@@ -100,11 +133,32 @@ public final class Databases {
         return reservation;
     }
 
-    private void take(ConnectionConfig config, int count) {
+    /** Families that read one connection take turns, or each could keep what the other's jobs need. */
+    Reservation keep(ConnectionConfig config, int count, BooleanSupplier cancelled) {
+        await(config, () -> kept.putIfAbsent(config, count) == null, cancelled);
+        try {
+            take(config, count);
+        } catch (RuntimeException e) {
+            stopKeeping(config);
+            throw e;
+        }
+        var reservation = new Reservation(this, count);
+        reservation.hold(config, count);
+        return reservation;
+    }
+
+    void stopKeeping(ConnectionConfig config) {
+        kept.remove(config);
+    }
+
+    private static void refuseIfTooMany(ConnectionConfig config, int count) {
         if (count > config.maxConnections()) {
             throw new ConfigException("This job needs " + count + " connections of " + config + " at once, but its"
                     + " max-connections is " + config.maxConnections() + ".");
         }
+    }
+
+    private void take(ConnectionConfig config, int count) {
         try {
             if (!permits(config).tryAcquire(count, LONGEST_WAIT.toSeconds(), TimeUnit.SECONDS)) {
                 throw heldTooLong(config);
@@ -114,16 +168,16 @@ public final class Databases {
             throw interrupted(config);
         }
         try {
-            await(reserved, config, count, () -> false);
+            await(config, () -> reserved.tryTake(config, count), () -> false);
         } catch (RuntimeException e) {
             permits(config).release(count);
             throw e;
         }
     }
 
-    private static void await(SharedLimit limit, ConnectionConfig config, int count, BooleanSupplier cancelled) {
+    private static void await(ConnectionConfig config, BooleanSupplier taking, BooleanSupplier cancelled) {
         long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
-        while (!limit.tryTake(config, count)) {
+        while (!taking.getAsBoolean()) {
             if (cancelled.getAsBoolean() || Thread.currentThread().isInterrupted()) {
                 throw interrupted(config);
             }
@@ -154,27 +208,28 @@ public final class Databases {
         return free.computeIfAbsent(config, unused -> new Semaphore(config.maxConnections(), true));
     }
 
-    Session connect(ConnectionConfig config, BooleanSupplier cancelled, Consumer<Session> onClose) {
-        await(opened, config, 1, cancelled);
+    Session connect(ConnectionConfig config, String job, BooleanSupplier cancelled, Consumer<Session> onClose) {
+        await(config, () -> opened.tryTake(config, 1), cancelled);
         try {
-            return connect(config, onClose.andThen(session -> opened.giveBack(config, 1)));
+            return connect(config, job, onClose.andThen(session -> opened.giveBack(config, 1)));
         } catch (RuntimeException e) {
             opened.giveBack(config, 1);
             throw e;
         }
     }
 
-    private Session connect(ConnectionConfig config, Consumer<Session> onClose) {
+    private Session connect(ConnectionConfig config, String job, Consumer<Session> onClose) {
         Dialect dialect = dialects.apply(config);
         var properties = new Properties();
         properties.putAll(config.properties());
         try {
-            Connection spare = spares.take(config).orElse(null);
+            Connection spare =
+                    spares.take(config, permits(config).availablePermits()).orElse(null);
             return new Session(
                     config,
                     dialect,
                     spare != null ? spare : dialect.connect(drivers.driver(config), config, properties, projectFolder),
-                    spares,
+                    ended -> spares.keep(job, ended),
                     onClose);
         } catch (SQLException e) {
             throw SqlFailures.translate(dialect, "open " + config, e);

@@ -1,6 +1,5 @@
 package dev.tranche.database;
 
-import java.util.Map;
 import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.TableName;
 import dev.tranche.row.BatchReader;
@@ -14,6 +13,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Function;
@@ -56,6 +56,9 @@ public interface Dialect extends ValueDialect, WritingDialect, ErrorDialect {
         session.connection().setReadOnly(true);
         session.connection().setAutoCommit(false);
     }
+
+    /** Within a transaction, gives it the zone of another job. */
+    default void setZone(Session session, ZoneId zone) throws SQLException {}
 
     default Snapshots snapshots() {
         return Snapshots::byIsolationLevel;

@@ -92,7 +92,10 @@ final class JdbcCatalog {
     static List<String> primaryKey(Connection connection, TableName table) throws SQLException {
         try (ResultSet rows =
                 connection.getMetaData().getPrimaryKeys(connection.getCatalog(), table.schema(), table.name())) {
-            return Session.collect(rows, row -> row.getString("COLUMN_NAME"));
+            return Session.collect(rows, row -> Map.entry(row.getInt("KEY_SEQ"), row.getString("COLUMN_NAME"))).stream()
+                    .sorted(Map.Entry.comparingByKey())
+                    .map(Map.Entry::getValue)
+                    .toList();
         }
     }
 
@@ -111,32 +114,19 @@ final class JdbcCatalog {
                         .contains(true);
     }
 
-    static List<TableName> cascadesTo(Connection connection, TableName table) throws SQLException {
-        var children = new ArrayList<TableName>();
-        try (ResultSet keys =
-                connection.getMetaData().getExportedKeys(connection.getCatalog(), table.schema(), table.name())) {
-            while (keys.next()) {
-                var child = new TableName(keys.getString("FKTABLE_SCHEM"), keys.getString("FKTABLE_NAME"));
-                int rule = keys.getInt("DELETE_RULE");
-                if (rule != DatabaseMetaData.importedKeyNoAction && rule != DatabaseMetaData.importedKeyRestrict) {
-                    children.add(child);
-                }
-            }
-        }
-        return children;
-    }
-
-    static List<String> keysToItself(Connection connection, TableName table) throws SQLException {
-        try (ResultSet keys =
-                connection.getMetaData().getImportedKeys(connection.getCatalog(), table.schema(), table.name())) {
-            return Session.collect(
-                            keys,
-                            key -> Map.entry(key.getString("PKTABLE_NAME"), String.valueOf(key.getString("FK_NAME"))))
-                    .stream()
-                    .filter(key -> key.getKey().equals(table.name()))
-                    .map(Map.Entry::getValue)
-                    .toList();
-        }
+    static List<ForeignKey> keysTo(Connection connection, TableName table) throws SQLException {
+        return ForeignKey.joined(Session.collect(
+                connection.getMetaData().getExportedKeys(connection.getCatalog(), table.schema(), table.name()),
+                key -> new ForeignKey(
+                        String.valueOf(key.getString("FK_NAME")),
+                        new TableName(key.getString("FKTABLE_SCHEM"), key.getString("FKTABLE_NAME")),
+                        List.of(key.getString("FKCOLUMN_NAME")),
+                        table,
+                        List.of(key.getString("PKCOLUMN_NAME")),
+                        key.getInt("DELETE_RULE") != DatabaseMetaData.importedKeyNoAction
+                                && key.getInt("DELETE_RULE") != DatabaseMetaData.importedKeyRestrict,
+                        key.getInt("DEFERRABILITY") == DatabaseMetaData.importedKeyInitiallyDeferred
+                                || key.getInt("DEFERRABILITY") == DatabaseMetaData.importedKeyInitiallyImmediate)));
     }
 
     /** In a metadata pattern {@code _} is any character, so {@code a_b} would bring the columns of {@code axb} too. */

@@ -2,6 +2,7 @@ package dev.tranche.database;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tranche.config.TableName;
 import dev.tranche.row.Batch;
 import dev.tranche.row.ColumnType;
 import dev.tranche.row.ColumnVector;
@@ -14,6 +15,7 @@ import java.time.temporal.Temporal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -76,9 +78,44 @@ public final class JdbcWriter implements TableWriter {
                 names.stream().filter(name -> !spec.key().contains(name)).toList();
         return "MERGE INTO " + session.quote(spec.table()) + " t USING " + oneRow + " ON ("
                 + sameKey(session, spec, "t.", column -> "s." + session.quote(column.name())) + ")"
-                + (others.isEmpty() ? "" : " WHEN MATCHED THEN UPDATE SET " + session.list(others, "%s = s.%s", ", "))
+                + (others.isEmpty() ? "" : whenMatched(session, spec, others))
                 + " WHEN NOT MATCHED THEN INSERT (" + session.list(names, "%s", ", ") + ")" + beforeValues + " VALUES ("
                 + session.list(names, "s.%s", ", ") + ")";
+    }
+
+    /** An equal row is left untouched, so that it fires no trigger and leaves no new version. */
+    private static String whenMatched(Session session, Spec spec, List<String> others) {
+        String update = "UPDATE SET " + session.list(others, "%s = s.%s", ", ");
+        return anyDiffers(session, spec)
+                .map(condition -> session.dialect().whenMatched(condition, update))
+                .orElse(" WHEN MATCHED THEN " + update);
+    }
+
+    /** Whether the rows {@code t} and {@code s} differ outside their key. */
+    public static Optional<String> anyDiffers(Session session, Spec spec) {
+        List<Optional<String>> tests = spec.columns().stream()
+                .filter(column -> !spec.key().contains(column.name()))
+                .map(column -> session.dialect()
+                        .differs("t." + session.quote(column.name()), "s." + session.quote(column.name()), column))
+                .toList();
+        return Optional.of(tests)
+                .filter(all -> !all.isEmpty() && all.stream().allMatch(Optional::isPresent))
+                .map(all -> all.stream().map(Optional::orElseThrow).collect(joining(" OR ")));
+    }
+
+    static void deleteKeys(Session session, TableName table, List<DbColumn> key, Batch keys) throws SQLException {
+        Dialect dialect = session.dialect();
+        String sameKey = sameKey(session, new Spec(table, key, DbColumn.names(key), null), "", dialect::bindFor);
+        try (PreparedStatement delete =
+                session.prepare("DELETE FROM " + session.quote(table) + " WHERE " + sameKey, List.of())) {
+            for (int row = 0; row < keys.size(); row++) {
+                for (int column = 0; column < key.size(); column++) {
+                    dialect.bind(delete, column + 1, keys.column(column), row);
+                }
+                delete.addBatch();
+            }
+            dialect.send(session, delete::executeBatch);
+        }
     }
 
     private static String sameKey(Session session, Spec spec, String qualifier, Function<DbColumn, String> value) {

@@ -9,6 +9,7 @@ import java.time.ZoneId;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -36,12 +37,13 @@ final class ReaderPool {
 
     private final Supplier<Session> connect;
     private final ZoneId zone;
-    private final Sql probe;
+    private final Snapshots.Subject subject;
     private final Snapshots snapshots;
     private final Sharing sharing;
     private final Snapshots.Taken taken;
     private final Deque<Session> idle = new ArrayDeque<>();
     private final Map<Session, String> snapshotNames = new LinkedHashMap<>();
+    private Optional<SharedMoment.Loan> loan = Optional.empty();
     private int most;
     private int open = 1;
     private String lastFailure = "";
@@ -51,13 +53,13 @@ final class ReaderPool {
             Supplier<Session> connect,
             int most,
             ZoneId zone,
-            Sql probe,
+            Snapshots.Subject subject,
             Sharing sharing,
             Snapshots.Taken taken) {
         this.connect = connect;
         this.most = most;
         this.zone = zone;
-        this.probe = probe;
+        this.subject = subject;
         this.sharing = sharing;
         this.taken = taken;
         snapshots = first.dialect().snapshots();
@@ -75,7 +77,7 @@ final class ReaderPool {
                         Optional.of(snapshots.join(
                                 first,
                                 job.zone(),
-                                subject.probe(),
+                                subject,
                                 reservation.snapshot().get())),
                         Optional.empty());
             }
@@ -92,13 +94,36 @@ final class ReaderPool {
                 connect,
                 sharing == Sharing.ONE_CONNECTION ? 1 : reservation.readers(),
                 job.zone(),
-                subject.probe(),
+                subject,
                 sharing,
                 taken);
     }
 
-    static ReaderPool lent(Session session, ZoneId zone, Sql probe) {
-        return new ReaderPool(session, () -> session, 1, zone, probe, Sharing.LENT, Snapshots.Taken.ALONE);
+    /** Its first connection is the family's, and is under way. */
+    static ReaderPool inFamily(
+            SharedMoment.Loan loan,
+            Supplier<Session> connect,
+            Reservation reservation,
+            Job job,
+            Snapshots.Subject subject) {
+        Snapshots.Taken taken = loan.taken();
+        Sharing sharing = !job.database().orElseThrow().oneMoment()
+                ? Sharing.NONE
+                : taken.name().isPresent() ? Sharing.ONE_SNAPSHOT : Sharing.ONE_CONNECTION;
+        var pool = new ReaderPool(
+                loan.session(),
+                connect,
+                sharing == Sharing.ONE_CONNECTION ? 1 : reservation.readers(),
+                job.zone(),
+                subject,
+                sharing,
+                taken);
+        pool.loan = Optional.of(loan);
+        return pool;
+    }
+
+    static ReaderPool lent(Session session, ZoneId zone, Snapshots.Subject subject) {
+        return new ReaderPool(session, () -> session, 1, zone, subject, Sharing.LENT, Snapshots.Taken.ALONE);
     }
 
     Sharing sharing() {
@@ -115,8 +140,14 @@ final class ReaderPool {
 
     /** Makes way for workers' connections, between reads. Only one that keeps a snapshot stays, and this is its name. */
     synchronized Optional<String> standBy() {
-        while (idle.size() > (keepsSpare() ? 1 : 0)) {
-            giveBack(idle.pop(), false);
+        Optional<Session> keeper = loan.map(SharedMoment.Loan::session)
+                .filter(idle::contains)
+                .or(() -> Optional.ofNullable(idle.peekLast()).filter(any -> keepsSpare()));
+        for (Session session : List.copyOf(idle)) {
+            if (!keeper.equals(Optional.of(session))) {
+                idle.remove(session);
+                giveBack(session, false);
+            }
         }
         return liveSnapshot();
     }
@@ -131,15 +162,19 @@ final class ReaderPool {
     }
 
     private <T> T use(Session session, Function<Session, T> work) {
+        Optional<SharedMoment.Loan> borrowed =
+                loan.filter(lent -> lent.session().equals(session));
         boolean usable = false;
         try {
-            T result = work.apply(session);
+            T result = borrowed.isPresent() ? borrowed.get().use(zone, work) : work.apply(session);
             usable = true;
             return result;
         } catch (RuntimeException e) {
             boolean fromDatabase = Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
                     .anyMatch(SQLException.class::isInstance);
-            usable = sharing == Sharing.LENT || snapshots.survives(session, fromDatabase);
+            usable = sharing == Sharing.LENT
+                    || borrowed.map(SharedMoment.Loan::survives)
+                            .orElseGet(() -> snapshots.survives(session, fromDatabase));
             if (!usable) {
                 noteFailure(e);
             }
@@ -204,7 +239,7 @@ final class ReaderPool {
         try {
             session.run("start reading the source", () -> {
                 if (snapshot.isPresent()) {
-                    remember(session, snapshots.join(session, zone, probe, snapshot.get()));
+                    remember(session, snapshots.join(session, zone, subject, snapshot.get()));
                 } else {
                     session.dialect().beginReading(session, zone);
                 }

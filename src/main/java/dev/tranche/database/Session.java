@@ -25,6 +25,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One open connection, whose failures come out as messages that name it. One thread uses it at a time. */
@@ -32,7 +33,7 @@ public final class Session implements AutoCloseable {
     private final ConnectionConfig config;
     private final Dialect dialect;
     private final Connection connection;
-    private final SpareConnections spares;
+    private final Predicate<Session> keep;
     private final Consumer<Session> onClose;
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile @Nullable Statement latest;
@@ -56,9 +57,9 @@ public final class Session implements AutoCloseable {
             ConnectionConfig config,
             Dialect dialect,
             Connection connection,
-            SpareConnections spares,
+            Predicate<Session> keep,
             Consumer<Session> onClose) {
-        this.spares = spares;
+        this.keep = keep;
         this.config = config;
         this.dialect = dialect;
         this.connection = connection;
@@ -71,6 +72,11 @@ public final class Session implements AutoCloseable {
 
     public Dialect dialect() {
         return dialect;
+    }
+
+    public String product() {
+        return call(
+                "read the database's product", () -> connection.getMetaData().getDatabaseProductName());
     }
 
     public Connection connection() {
@@ -353,7 +359,7 @@ public final class Session implements AutoCloseable {
             if (!connection.getAutoCommit()) {
                 connection.rollback();
             }
-            kept = spares.keep(this);
+            kept = keep.test(this);
         } catch (SQLException alreadyBroken) {
             // The database rolls back for a connection that it has lost.
         } finally {

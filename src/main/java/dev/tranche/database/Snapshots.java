@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
@@ -15,11 +16,28 @@ public interface Snapshots {
      * What the run will read.
      *
      * @param tables those that its SQL names, as written there
-     * @param probe touches all of them, and returns no row
+     * @param probes touch all of them, and return no row
      * @param isOneTable whether it is a table or view, with no subquery or lookup beside it
      * @param isOneStatement whether a single query reads all of it
      */
-    record Subject(List<TableName> tables, Sql probe, boolean isOneTable, boolean isOneStatement) {}
+    record Subject(List<TableName> tables, List<Sql> probes, boolean isOneTable, boolean isOneStatement) {
+        static Subject together(Collection<Subject> subjects) {
+            return new Subject(
+                    subjects.stream()
+                            .flatMap(each -> each.tables.stream())
+                            .distinct()
+                            .toList(),
+                    subjects.stream().flatMap(each -> each.probes.stream()).toList(),
+                    false,
+                    false);
+        }
+
+        public void touch(Session session) throws SQLException {
+            for (Sql probe : probes) {
+                session.execute(probe);
+            }
+        }
+    }
 
     /** A moment that a session sees.
      *
@@ -37,11 +55,17 @@ public interface Snapshots {
     /** To be asked before the moment is taken. The query gives seconds, or less than zero where it cannot tell. */
     static Optional<Duration> oldestTransaction(Session session, String query) {
         try {
-            return Optional.of(Duration.ofSeconds(session.totals(Sql.of(query)).get(0).longValue()))
+            return Optional.of(Duration.ofSeconds(
+                            session.totals(Sql.of(query)).get(0).longValue()))
                     .filter(age -> !age.isNegative());
         } catch (SQLException notAllowed) {
             return Optional.empty();
         }
+    }
+
+    /** False for a table that keeps no row versions, in a database whose others do. */
+    default boolean canHold(Session session, TableName table) throws SQLException {
+        return true;
     }
 
     /** Whether some of the rows may lie in tables that the moment does not hold still, and that this user cannot see. */
@@ -53,7 +77,7 @@ public interface Snapshots {
     Taken take(Session session, ZoneId zone, Subject subject) throws SQLException;
 
     /** Starts one that sees the moment which another session named. Returns its own name for that moment. */
-    default String join(Session session, ZoneId zone, Sql probe, String name) throws SQLException {
+    default String join(Session session, ZoneId zone, Subject subject, String name) throws SQLException {
         throw new ConfigException("The snapshot `" + name + "` cannot be joined on " + session.config() + ".");
     }
 

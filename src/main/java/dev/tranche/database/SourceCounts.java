@@ -1,10 +1,11 @@
 package dev.tranche.database;
 
-import dev.tranche.row.Window;
+import dev.tranche.plan.Input;
 import dev.tranche.row.Period;
+import dev.tranche.row.Window;
 import java.math.BigDecimal;
 import java.util.List;
-import dev.tranche.plan.Input;
+
 /** Questions that a source answers with a figure, so that no row crosses the network. */
 public final class SourceCounts {
     /** Few enough for any database's limit on binds. */
@@ -47,7 +48,9 @@ public final class SourceCounts {
     }
 
     public Fingerprint fingerprint(TableSource.Versions versions, Window window) {
-        Sql both = Sql.of("COUNT(*), SUM(").add(source.expression(versions.column())).add(")");
+        Sql both = Sql.of("COUNT(*), SUM(")
+                .add(source.expression(versions.column()))
+                .add(")");
         Sql select = source.select(both, source.in(List.of(window)));
         List<BigDecimal> totals = pool.read(session -> session.call("compare rows", () -> session.totals(select)));
         return new Fingerprint(totals.get(0).longValueExact(), totals.get(1).longValue());

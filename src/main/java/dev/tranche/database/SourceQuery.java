@@ -112,7 +112,7 @@ public final class SourceQuery {
     Snapshots.Subject subject(Job job) {
         return new Snapshots.Subject(
                 tablesNamed,
-                probe(),
+                List.of(probe()),
                 table != null
                         && job.sourceSql().stream()
                                 .allMatch(sql -> sql.tablesNamed().isEmpty())

@@ -3,60 +3,91 @@ package dev.tranche.database;
 import dev.tranche.config.ConnectionConfig;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
- * Hands one connection to each database from a run to the next, for a command with many jobs. With small tables, a new
- * connection and its cold caches would be a third of each run.
+ * Hands connections from one run to the next, for a command with many jobs. With small tables, a new connection and its
+ * cold caches would be a third of each run.
  */
 public final class SpareConnections implements AutoCloseable {
-    /** What the present run has closed. Should it fail, one of its threads may still be using these. */
-    private final Map<ConnectionConfig, Session> left = new HashMap<>();
+    /** Stands for a job where one thread opens, uses and closes a connection. */
+    static final String NO_RUN = "";
 
-    private final Map<ConnectionConfig, Session> ready = new HashMap<>();
-    private boolean wanted;
+    /** What the runs under way have closed, with their jobs. Should one fail, a thread of it may still be using these. */
+    private final Map<Session, String> left = new LinkedHashMap<>();
 
-    public synchronized void startKeeping() {
+    private final List<Session> ready = new ArrayList<>();
+    private volatile boolean wanted;
+
+    public void startKeeping() {
         wanted = true;
     }
 
     /** False if the caller is to close it. */
-    synchronized boolean keep(Session ended) throws SQLException {
-        ConnectionConfig config = ended.config();
-        if (!wanted || left.containsKey(config) || !ended.dialect().reset(ended.connection())) {
+    boolean keep(String job, Session ended) {
+        try {
+            if (!wanted || !ended.dialect().reset(ended.connection())) {
+                return false;
+            }
+        } catch (SQLException broken) {
             return false;
         }
-        left.put(config, ended);
-        return true;
+        synchronized (this) {
+            if (job.equals(NO_RUN)) {
+                ready.add(ended);
+            } else {
+                left.put(ended, job);
+            }
+            return true;
+        }
     }
 
-    /** Before any new connection, so that a spare one never stands beside all that {@code max-connections} allows. */
-    synchronized Optional<Connection> take(ConnectionConfig config) {
-        Optional.ofNullable(left.remove(config)).ifPresent(Session::disconnect);
-        Session spare = ready.remove(config);
-        if (spare != null && !spare.isAlive()) {
-            spare.disconnect();
+    /** Before any new connection, so that spare ones never take more {@code room} than {@code max-connections} leaves. */
+    Optional<Connection> take(ConnectionConfig config, int room) {
+        Optional<Session> spare;
+        synchronized (this) {
+            spare = ready.stream()
+                    .filter(session -> session.config().equals(config))
+                    .findFirst();
+            spare.ifPresent(ready::remove);
+            left.keySet().stream()
+                    .filter(session -> spare.isEmpty() && session.config().equals(config))
+                    .skip(room)
+                    .toList()
+                    .forEach(session -> {
+                        left.remove(session);
+                        session.disconnect();
+                    });
+        }
+        if (spare.filter(session -> !session.isAlive()).isPresent()) {
+            spare.get().disconnect();
             return Optional.empty();
         }
-        return Optional.ofNullable(spare).map(Session::connection);
+        return spare.map(Session::connection);
     }
 
-    public synchronized void endRun(boolean succeeded) {
-        ready.values().forEach(Session::disconnect);
-        ready.clear();
-        if (succeeded) {
-            ready.putAll(left);
-        } else {
-            left.values().forEach(Session::disconnect);
+    public synchronized void endRun(String job, boolean succeeded) {
+        for (Session session : List.copyOf(left.keySet())) {
+            if (left.remove(session, job)) {
+                if (succeeded) {
+                    ready.add(session);
+                } else {
+                    session.disconnect();
+                }
+            }
         }
-        left.clear();
     }
 
     @Override
     public synchronized void close() {
         wanted = false;
-        endRun(false);
+        Stream.concat(left.keySet().stream(), ready.stream()).forEach(Session::disconnect);
+        left.clear();
+        ready.clear();
     }
 }

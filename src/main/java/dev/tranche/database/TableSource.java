@@ -16,7 +16,6 @@ import dev.tranche.row.Column;
 import dev.tranche.row.ColumnType;
 import dev.tranche.row.Period;
 import dev.tranche.row.Window;
-import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,9 +43,7 @@ public final class TableSource {
     private static final double INDEX_SEARCH_COST = 25;
     private static final double SMALL_COST = 500;
 
-    
-
-    private final Instant opened = Instant.now();
+    private final Instant opened;
     private final List<Session> sessions;
     private final Job job;
     private final String database;
@@ -58,7 +55,7 @@ public final class TableSource {
     private final int ownColumns;
     private final int allColumns;
     private final int connections;
- private final boolean readsAtOnce;
+    private final boolean readsAtOnce;
     private final SourceQuery.@Nullable Dating dating;
 
     /** Row versions as a column, and what they are comparable under. */
@@ -71,6 +68,20 @@ public final class TableSource {
             sessions.add(session);
             return session;
         };
+        Optional<SharedMoment.Loan> loan = reservation.loanFor(job);
+        if (loan.isPresent()) {
+            SharedMoment.Loan lent = loan.get();
+            return lent.use(
+                    job.zone(),
+                    first -> new TableSource(
+                            job,
+                            first,
+                            sessions,
+                            reservation.readers(),
+                            parameters,
+                            lent.takenAt(),
+                            subject -> ReaderPool.inFamily(lent, connect, reservation, job, subject)));
+        }
         Session first = connect.get();
         return new TableSource(
                 job,
@@ -78,6 +89,7 @@ public final class TableSource {
                 sessions,
                 reservation.readers(),
                 parameters,
+                Instant.now(),
                 subject -> ReaderPool.begin(first, connect, reservation, job, subject));
     }
 
@@ -89,7 +101,8 @@ public final class TableSource {
                 List.of(),
                 1,
                 parameters,
-                subject -> ReaderPool.lent(transaction, job.zone(), subject.probe()));
+                Instant.now(),
+                subject -> ReaderPool.lent(transaction, job.zone(), subject));
     }
 
     private TableSource(
@@ -98,7 +111,9 @@ public final class TableSource {
             List<Session> sessions,
             int connections,
             Function<String, Optional<Moment>> parameters,
+            Instant opened,
             Function<Snapshots.Subject, ReaderPool> begin) {
+        this.opened = opened;
         this.job = job;
         this.sessions = sessions;
         this.connections = connections;
@@ -109,13 +124,15 @@ public final class TableSource {
         query = new SourceQuery(first, job, job.database().orElseThrow(), parameters);
         Sql probe = query.probe();
         Snapshots.Subject subject = query.subject(job);
- pool = begin.apply(subject);
+        pool = begin.apply(subject);
         pool.taken().name().map(dialect.snapshots()::asOf).ifPresent(query::readAsOf);
         described = new ArrayList<>(first.call("read the source", () -> first.describe(probe)));
         readsAtOnce = isLent()
                 || (hasOneConnection()
                         && !subject.isOneStatement()
-                        && first.call("look at the source's tables", () -> dialect.snapshots().mayDrift(first, subject)));
+                        && first.call(
+                                "look at the source's tables",
+                                () -> dialect.snapshots().mayDrift(first, subject)));
         allColumns = described.size();
         ownColumns = allColumns - query.computed().size();
         List<DbColumn> own = List.copyOf(described.subList(0, ownColumns));
@@ -128,6 +145,15 @@ public final class TableSource {
     /** The database's own name, which outlasts a move to another host. Empty where the driver knows none. */
     public String database() {
         return database;
+    }
+
+    public String product() {
+        return pool.ask(Session::product);
+    }
+
+    /** The condition for the rows whose value in a column of whole numbers lies in a range. */
+    public Sql between(Input.Read column, long least, long most) {
+        return expression(column).add(" BETWEEN " + least + " AND " + most);
     }
 
     /** Empty for a query. */
@@ -239,7 +265,7 @@ public final class TableSource {
     public Optional<Versions> declaredVersions() {
         return Optional.ofNullable(job.window())
                 .filter(any -> !readsAtOnce)
-.map(WindowConfig::changedBy)
+                .map(WindowConfig::changedBy)
                 .map(changedBy -> ask("read `window.changed-by`", session -> {
                     List<DbColumn> columns = described.subList(0, allColumns);
                     // It is not known whether the source's own stamps are in UTC or in the job's zone.
@@ -322,12 +348,6 @@ public final class TableSource {
                         : date.within(period));
     }
 
-
-
-
-
-
-
     public SourceCounts counts() {
         return new SourceCounts(this, pool);
     }
@@ -358,8 +378,6 @@ public final class TableSource {
     public List<String> explain(Sql select) {
         return ask("explain the query", session -> dialect.explain(session, select));
     }
-
-
 
     /**
      * Hands over rows, always in the same order. Each batch has the columns of {@code reads}, and is valid only during
@@ -434,12 +452,13 @@ public final class TableSource {
         };
     }
 
-    <T> T ask(String action, Question<T> question) {
+    /** {@code action} completes "Cannot ..." if it fails. */
+    public <T> T ask(String action, Question<T> question) {
         return pool.ask(session -> session.call(action, () -> question.of(session)));
     }
 
     @FunctionalInterface
-    interface Question<T> {
+    public interface Question<T> {
         T of(Session session) throws SQLException;
     }
 }

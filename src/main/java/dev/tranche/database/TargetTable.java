@@ -1,11 +1,11 @@
 package dev.tranche.database;
 
-import java.util.ArrayList;
 import dev.tranche.config.TableName;
 import dev.tranche.plan.WindowCalendar;
 import dev.tranche.row.Reject;
 import java.sql.PreparedStatement;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,8 +16,11 @@ import org.jspecify.annotations.Nullable;
 /** The table or updatable view that a load writes, on the load's connection. */
 public record TargetTable(Session session, TableName name, List<DbColumn> columns) {
     public static TargetTable find(Session session, TableName wanted) {
-        var catalog = new Catalog(session);
-        TableName name = catalog.require(wanted);
+        return of(session, new Catalog(session).require(wanted));
+    }
+
+    /** For a name in the catalog's spelling. */
+    public static TargetTable of(Session session, TableName name) {
         return new TargetTable(
                 session,
                 name,
@@ -42,6 +45,13 @@ public record TargetTable(Session session, TableName name, List<DbColumn> column
     public List<TableName> cascadesTo() {
         return session.call(
                 "read the foreign keys to " + name, () -> session.dialect().cascadesTo(session, name));
+    }
+
+    /** Those to the tables beneath a view too. */
+    public List<ForeignKey> keysToIt() {
+        return session.call(
+                "read the foreign keys to " + name,
+                () -> session.dialect().keysTo(session, session.dialect().withTablesBeneath(session, name)));
     }
 
     /** Tells the refusals that come from the table's foreign keys to itself. The catalog is asked at the first. */

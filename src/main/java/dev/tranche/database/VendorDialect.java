@@ -69,7 +69,7 @@ public abstract class VendorDialect implements Dialect {
     protected abstract List<TableName> directlyBeneath(Session session, TableName view) throws SQLException;
 
     @Override
- public final List<TableName> withTablesBeneath(Session session, TableName target) throws SQLException {
+    public final List<TableName> withTablesBeneath(Session session, TableName target) throws SQLException {
         var tables = new ArrayList<>(List.of(target));
         for (int next = 0; next < tables.size(); next++) {
             directlyBeneath(session, tables.get(next)).stream()
@@ -77,19 +77,6 @@ public abstract class VendorDialect implements Dialect {
                     .forEachOrdered(tables::add);
         }
         return tables;
-    }
-
-    @Override
-    public final List<TableName> cascadesTo(Session session, TableName target) throws SQLException {
-        var children = new ArrayList<TableName>();
-        for (TableName table : withTablesBeneath(session, target)) {
-            children.addAll(cascadesFromTable(session, table));
-        }
-        return children;
-    }
-
-    protected List<TableName> cascadesFromTable(Session session, TableName table) throws SQLException {
-        return JdbcCatalog.cascadesTo(session.connection(), table);
     }
 
     /** How long to wait for the next bytes. The server's own timeout comes first, and gives the better message. */

@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -32,14 +33,29 @@ public interface WritingDialect {
         return List.of();
     }
 
+    /** The foreign keys that refer to these tables. */
+    default List<ForeignKey> keysTo(Session session, List<TableName> parents) throws SQLException {
+        var keys = new ArrayList<ForeignKey>();
+        for (TableName parent : parents) {
+            keys.addAll(JdbcCatalog.keysTo(session.connection(), parent));
+        }
+        return keys;
+    }
+
     /** The tables whose rows a delete from this one would delete or change. */
     default List<TableName> cascadesTo(Session session, TableName table) throws SQLException {
-        return JdbcCatalog.cascadesTo(session.connection(), table);
+        return keysTo(session, withTablesBeneath(session, table)).stream()
+                .filter(ForeignKey::cascades)
+                .map(ForeignKey::child)
+                .toList();
     }
 
     /** The names of the table's foreign keys to itself. */
     default List<String> keysToItself(Session session, TableName table) throws SQLException {
-        return JdbcCatalog.keysToItself(session.connection(), table);
+        return keysTo(session, List.of(table)).stream()
+                .filter(ForeignKey::isToItself)
+                .map(ForeignKey::name)
+                .toList();
     }
 
     /** Starts a load's transaction. It must see the error rows that a second connection commits meanwhile. */
@@ -50,6 +66,30 @@ public interface WritingDialect {
 
     /** Makes deferred constraints judge each row as it is written, and not the whole load as it commits. */
     default void checkConstraintsAtOnce(Session session) throws SQLException {}
+
+    /** Has a key that is {@link ForeignKey#deferrable} wait for {@link #checkConstraintsAtOnce}. */
+    default void defer(Session session, ForeignKey key) throws SQLException {
+        session.command("SET CONSTRAINTS " + session.quote(key.child().sibling(key.name())) + " DEFERRED");
+    }
+
+    /** Deletes the rows whose values in the {@code key} columns are those of a row of the batch. */
+    default void deleteKeys(Session session, TableName table, List<DbColumn> key, Batch keys) throws SQLException {
+        JdbcWriter.deleteKeys(session, table, key, keys);
+    }
+
+    /** Whether two values of a column's type differ in any way, NULL being like NULL. Empty where that cannot be told. */
+    default Optional<String> differs(String one, String other, DbColumn column) {
+        return Optional.empty();
+    }
+
+    /** The clause of a MERGE that updates a row only under a condition. */
+    default String whenMatched(String condition, String update) {
+        return " WHEN MATCHED AND (" + condition + ") THEN " + update;
+    }
+
+    default TableDesign design() {
+        return new TableDesign() {};
+    }
 
     default TableWriter writer(Session session, TableWriter.Spec spec) throws SQLException {
         return new JdbcWriter(session, spec);

@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.tranche.config.Moment;
 import dev.tranche.config.Resources;
 import dev.tranche.export.RemoteReaders;
-import dev.tranche.ledger.RunReport;
+import dev.tranche.ledger.Ledger;
+import dev.tranche.load.LinkedLoads;
+import dev.tranche.problem.RunStoppedException;
 import dev.tranche.problem.TrancheException;
+import dev.tranche.run.Company;
 import dev.tranche.run.Outcome;
 import dev.tranche.run.Progress;
 import dev.tranche.run.RunEntry;
@@ -16,7 +19,6 @@ import dev.tranche.store.OpenS3Clients;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -119,24 +121,54 @@ public final class Engine implements AutoCloseable {
     public Outcome run(Workspace workspace, RunRequest request, Progress progress) {
         RunEntry entry;
         try {
-            entry = RunEntry.forCommand(workspace, request, progress);
+            entry = RunEntry.forCommand(
+                    workspace, request, () -> workspace.job(request.job()), progress, Company.none(workspace));
         } catch (RuntimeException e) {
-            TrancheException problem = TrancheException.from(e);
-            RunEntry.announceFailureToStart(workspace.project(), request.job(), problem, progress::warn);
-            return new Outcome(
-                    RunReport.refused(
-                            request.job(),
-                            problem.exitCode(),
-                            workspace.project().secrets().hide(problem.getMessage())),
-                    Optional.of(problem));
+            return RunEntry.failureToStart(workspace.project(), request.job(), e);
         }
         return run(entry);
+    }
+
+    /** Ends every run, though it does not yet announce them. */
+    void run(LinkedLoads linked) {
+        running.addAll(linked.entries());
+        try (linked) {
+            loadOnce("linked-loads", () -> camel.getRegistry().bind("linked", new LinkedLoadSteps()));
+            Exception failure = template.send(
+                            "direct:linked-loads",
+                            exchange -> exchange.getMessage().setBody(linked))
+                    .getException();
+            linked.entries()
+                    .forEach(entry ->
+                            entry.conclude(failure == null ? new RunStoppedException(Ledger.INTERRUPTED) : failure));
+        } finally {
+            linked.entries().forEach(running::remove);
+        }
+    }
+
+    /** For routes that few runs need, and that would slow every start. */
+    private synchronized void loadOnce(String route, Runnable bindSteps) {
+        if (camel.getRoute(route) == null) {
+            bindSteps.run();
+            loadRoutes(camel, List.of(route));
+        }
+    }
+
+    private void prepareFor(RunEntry entry) {
+        try {
+            if (entry.job().isCommand()) {
+                loadOnce("command", () -> camel.getRegistry().bind("commands", new CommandSteps()));
+            }
+        } catch (TrancheException unreadable) {
+            // The run will ask again, and say so.
+        }
     }
 
     /** Never throws for a failed run: the outcome says so. */
     public Outcome run(RunEntry entry) {
         running.add(entry);
         try {
+            prepareFor(entry);
             Exchange done = template.send(
                     "direct:run", exchange -> exchange.getMessage().setBody(entry));
             // A context that is stopping takes the message no further, and the lock must still be freed.

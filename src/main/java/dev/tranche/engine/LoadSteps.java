@@ -60,6 +60,18 @@ public final class LoadSteps {
         return load.fitContract();
     }
 
+    public void findMissingKeys(TargetChange change) {
+        change.findMissingKeys();
+    }
+
+    public void deleteMissingKeys(TargetChange change) {
+        change.deleteMissingKeys();
+    }
+
+    public void deleteFormerParents(TargetChange change) {
+        change.deleteFormerParents();
+    }
+
     public void surveyForRules(TargetChange change) {
         change.surveyForRules();
     }

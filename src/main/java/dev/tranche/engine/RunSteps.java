@@ -18,6 +18,10 @@ public final class RunSteps {
         return entry.start(unrecorded.latestStart());
     }
 
+    public boolean isCommand(Run run) {
+        return run.job().isCommand();
+    }
+
     public boolean isLoad(Run run) {
         return run.job().load() != null;
     }

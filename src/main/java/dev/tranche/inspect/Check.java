@@ -3,7 +3,11 @@ package dev.tranche.inspect;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.ColumnConfig;
+import dev.tranche.config.Job;
+import dev.tranche.config.JobFiles;
+import dev.tranche.config.LoadConfig;
 import dev.tranche.config.TableLocation;
+import dev.tranche.database.Session;
 import dev.tranche.database.Sql;
 import dev.tranche.database.TableSource;
 import dev.tranche.export.ExportFolder;
@@ -13,14 +17,19 @@ import dev.tranche.export.RemoteReaders;
 import dev.tranche.ledger.ReceiptsTable;
 import dev.tranche.load.LoadPlan;
 import dev.tranche.load.LoadWindows;
+import dev.tranche.load.TargetLinks;
+import dev.tranche.load.TargetSchema;
 import dev.tranche.plan.Input;
 import dev.tranche.plan.Mapping;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.TrancheException;
 import dev.tranche.rejects.ErrorTable;
 import dev.tranche.row.ColumnType;
 import dev.tranche.row.Period;
 import dev.tranche.row.Storage;
 import dev.tranche.row.Window;
 import dev.tranche.run.JobContext;
+import dev.tranche.run.Needs;
 import dev.tranche.run.RunConnections;
 import dev.tranche.run.RunRequest;
 import dev.tranche.run.Workspace;
@@ -28,7 +37,10 @@ import dev.tranche.source.Slice;
 import java.time.LocalDateTime;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.camel.impl.DefaultCamelContext;
@@ -39,11 +51,63 @@ public final class Check {
     private Check() {}
 
     public static CheckReport of(Workspace workspace, RunRequest request, boolean explain) {
-        return JobContext.inspect(
-                workspace,
-                request,
-                workspace.job(request.job()),
-                context -> context.job().load() == null ? ofExport(context, explain) : ofLoad(context, explain));
+        return JobContext.inspect(workspace, request, workspace.job(request.job()), context -> {
+            Needs.refuseUnknown(workspace, context.job());
+            if (context.job().isCommand()) {
+                return withoutRows(context, List.of(), List.of());
+            }
+            return context.job().load() == null ? ofExport(context, explain) : ofLoad(context, explain);
+        });
+    }
+
+    /** The jobs that no order could run, by their {@code needs} or their targets' foreign keys. */
+    public static Map<String, ConfigException> order(Workspace workspace, List<String> names) {
+        JobFiles files = workspace.project().jobFiles();
+        var written = new LinkedHashMap<String, List<String>>();
+        var families = new HashMap<String, List<Job>>();
+        var refusals = new HashMap<String, ConfigException>();
+        for (String name : names) {
+            ifPossible(() -> {
+                Job job = workspace.job(name);
+                written.put(name, job.timing().needs());
+                families.computeIfAbsent(files.fileOf(name), unused -> new ArrayList<>())
+                        .add(job);
+            });
+        }
+        var needs = new Needs(files, written);
+        written.keySet().forEach(name -> needs.cycleThrough(name).ifPresent(cycle -> refusals.put(name, cycle)));
+        for (List<Job> family : families.values()) {
+            ifPossible(() -> TargetLinks.among(workspace.databases(), family)
+                    .forEach(group -> group.order()
+                            .sorted()
+                            .forEach(name -> group.obstacleTo(name).ifPresent(cycle -> refusals.put(name, cycle)))));
+        }
+        return refusals;
+    }
+
+    private static void ifPossible(Runnable look) {
+        try {
+            look.run();
+        } catch (TrancheException problem) {
+            // Each job's own check will meet it too.
+        }
+    }
+
+    private static CheckReport withoutRows(
+            JobContext context, List<CheckReport.Destination> outputs, List<String> target) {
+        return new CheckReport(
+                context.job().name(),
+                "ok",
+                context.parameters().shown(),
+                null,
+                List.of(),
+                List.of(),
+                null,
+                outputs,
+                List.of(),
+                List.of(),
+                target,
+                context.progress().warnings());
     }
 
     private static CheckReport ofExport(JobContext context, boolean explain) {
@@ -74,8 +138,27 @@ public final class Check {
 
     private static CheckReport ofLoad(JobContext context, boolean explain) {
         try (var connections = new RunConnections(context, 1)) {
+            LoadConfig load = requireNonNull(context.job().load());
+            String mode = load.mode().toString();
+            if (load.create()) {
+                Session session = connections.session(load.connection());
+                TargetSchema schema = TargetSchema.plan(context, connections, session);
+                // The rest of the plan hangs on the table as it will be.
+                if (!schema.statements().isEmpty()) {
+                    schema.notes().forEach(context::warn);
+                    return withoutRows(
+                            context,
+                            List.of(destination(
+                                    context,
+                                    schema.table().toString(),
+                                    mode,
+                                    schema.mappings(),
+                                    session.dialect(),
+                                    List.of())),
+                            schema.statements());
+                }
+            }
             LoadPlan plan = LoadPlan.preview(context, connections);
-            String mode = requireNonNull(context.job().load()).mode().toString();
             List<CheckReport.Destination> target = plan.slices().stream()
                     .limit(1)
                     .map(slice -> destination(
@@ -137,6 +220,7 @@ public final class Check {
                 outputs,
                 statements,
                 receipts,
+                List.of(),
                 context.progress().warnings());
     }
 

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param query that of the first window
  * @param errorTable statements that would be run before the first reject is stored
  * @param receipts statements that would create or extend {@code TRANCHE_LOADS}
+ * @param target statements that {@code load.create} would run
  */
 public record CheckReport(
         String job,
@@ -24,6 +25,7 @@ public record CheckReport(
         List<Destination> outputs,
         List<String> errorTable,
         List<String> receipts,
+        List<String> target,
         List<String> warnings) {
 
     /** {@code to} is exclusive; null is no bound. */

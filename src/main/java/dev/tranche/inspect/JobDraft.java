@@ -40,10 +40,18 @@ public final class JobDraft {
 
     private JobDraft() {}
 
-    public static String of(Session session, TableName wanted, String store, String job) {
-        var catalog = new Catalog(session);
-        TableName table = catalog.require(wanted);
-        List<Column> columns = DbColumn.plain(catalog.columns(table));
+    /** A table's dates: those that stay, the best first; those that may change; and one that is stamped at each change. */
+    private record Dates(List<Candidate> staying, List<Column> moving, Optional<Column> changedBy) {}
+
+    /** A date that does not change, and by which an index finds a window's rows. */
+    static Optional<String> indexedDate(Session session, TableName table, List<Column> columns) {
+        return datesOf(session, table, columns).staying().stream()
+                .filter(Candidate::indexed)
+                .map(date -> date.column().name())
+                .findFirst();
+    }
+
+    private static Dates datesOf(Session session, TableName table, List<Column> columns) {
         Set<String> indexed = leadingIndexColumns(session, table);
         List<String> setOnUpdate = session.call(
                 "read the columns of " + table, () -> session.dialect().columnsSetOnUpdate(session, table));
@@ -65,25 +73,42 @@ public final class JobDraft {
                 .sorted(Comparator.comparing((Candidate date) -> !date.indexed())
                         .thenComparing(date -> date.column().nullable()))
                 .toList();
+        return new Dates(
+                dates,
+                moving,
+                restamped.stream().filter(column -> column.type().isTimestamp()).findFirst());
+    }
+
+    public static String of(Session session, TableName wanted, String store, String format, String job) {
+        var catalog = new Catalog(session);
+        TableName table = catalog.require(wanted);
+        List<Column> columns = DbColumn.plain(catalog.columns(table));
+        Dates dates = datesOf(session, table, columns);
         Map<String, String> slots = Map.of(
-                "job", job,
-                "connection", scalar(session.config().name()),
-                "table", scalar((table.schema() == null ? "" : part(table.schema()) + ".") + part(table.name())),
+                "job",
+                job,
+                "connection",
+                scalar(session.config().name()),
+                "table",
+                scalar(table),
                 "window",
-                        window(
-                                dates,
-                                moving,
-                                restamped.stream()
-                                        .filter(column -> column.type().isTimestamp())
-                                        .findFirst()),
+                window(dates.staying(), dates.moving(), dates.changedBy()),
+                "format",
+                format,
                 "columns",
-                        columns.stream()
-                                .map(column -> comment("  " + column.name() + "  " + column.type()))
-                                .collect(joining("\n")),
-                "store", scalar(store),
-                "folder", scalar(job));
+                columns.stream()
+                        .map(column -> comment("  " + column.name() + "  " + column.type()))
+                        .collect(joining("\n")),
+                "store",
+                scalar(store),
+                "folder",
+                scalar(job));
+        return filled("init/job.yaml", slots);
+    }
+
+    static String filled(String template, Map<String, String> slots) {
         return Pattern.compile("<(\\w+)>")
-                .matcher(Resources.text("init/job.yaml"))
+                .matcher(Resources.text(template))
                 .replaceAll(slot -> Matcher.quoteReplacement(requireNonNull(slots.get(slot.group(1)))));
     }
 
@@ -139,16 +164,20 @@ public final class JobDraft {
         return String.join("\n", lines);
     }
 
-    private static String comment(String text) {
+    static String comment(String text) {
         return "# " + text.replaceAll("[\\p{Cc}\\u2028\\u2029]", " ");
     }
 
     private static String part(String name) {
-        return name.matches("\\w+") ? name : '"' + name.replace("\"", "\"\"") + '"';
+        return name.matches("[\\w*?{}]+") ? name : '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    static String scalar(TableName table) {
+        return scalar((table.schema() == null ? "" : part(table.schema()) + ".") + part(table.name()));
     }
 
     /** A JSON string is a YAML one. */
-    private static String scalar(String text) {
+    static String scalar(String text) {
         return text.matches("(?i)(?!null$)[a-z_][\\w.-]*")
                 ? text
                 : Json.write(text.replaceAll("\\$(?=\\{[A-Za-z_]\\w*(:-[^}]*)?})", "\\$\\$"));

@@ -131,7 +131,7 @@ final class LoadProof {
                                 Collectors.<Slice>toList())),
                 target,
                 fit.key(),
-                load.mode().deletes());
+                load.deletes());
         ProofScope.checkTotal(
                         fit.source(),
                         periods.span(),
@@ -158,7 +158,7 @@ final class LoadProof {
                             Map.of(new Window.All(), files),
                             target,
                             plan.key(),
-                            load.mode() == LoadConfig.Mode.REPLACE
+                            (load.mode() == LoadConfig.Mode.REPLACE || load.deleteMissing())
                                     && files.size() == plan.slices().size());
                 });
         if (balances.isEmpty()) {

@@ -61,11 +61,12 @@ record ProofScope(Periods periods, Set<Window> frozen) {
      * @param passedOver the parts of the span that were not read
      */
     static Optional<String> checkTotal(TableSource source, Optional<Period> span, Periods passedOver, long read) {
-        long counted = source.counts().rows(
-                        source.calendar().isEmpty()
-                                ? List.of()
-                                : source.inOrUndated(
-                                        span.orElse(new Period(Period.CALENDAR.start(), Period.CALENDAR.start()))))
+        long counted = source.counts()
+                        .rows(
+                                source.calendar().isEmpty()
+                                        ? List.of()
+                                        : source.inOrUndated(span.orElse(
+                                                new Period(Period.CALENDAR.start(), Period.CALENDAR.start()))))
                 - source.counts().rowsIn(passedOver.list());
         return Optional.of("a plain count gives " + counted + " rows in the source, and its windows gave " + read)
                 .filter(any -> counted != read);

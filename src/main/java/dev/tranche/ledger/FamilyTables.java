@@ -1,9 +1,10 @@
 package dev.tranche.ledger;
 
-import java.util.stream.Collectors;
 import dev.tranche.config.TableFamily;
-import java.util.Map;
 import dev.tranche.config.TableName;
+import java.util.Map;
+import java.util.stream.Collectors;
+
 /** The tables that each family's runs have met, so that one that comes or goes is told of once. */
 public final class FamilyTables {
     private final LedgerDatabase database;
@@ -19,7 +20,9 @@ public final class FamilyTables {
                         "SELECT job, name, table_schema, table_name, present FROM tranche_family_tables WHERE family = ?",
                         row -> Map.entry(
                                 new TableFamily.Member(
-                                        row.getString(1), row.getString(2), new TableName(row.getString(3), row.getString(4))),
+                                        row.getString(1),
+                                        row.getString(2),
+                                        new TableName(row.getString(3), row.getString(4))),
                                 row.getInt(5) == 1),
                         family)
                 .stream()
@@ -37,7 +40,12 @@ public final class FamilyTables {
                             "INSERT INTO tranche_family_tables (job, family, name, table_schema, table_name, present) VALUES (?, ?, ?, ?, ?, ?)"
                                     + " ON CONFLICT (job) DO UPDATE SET (family, name, table_schema, table_name, present)"
                                     + " = (excluded.family, excluded.name, excluded.table_schema, excluded.table_name, excluded.present)",
-                            member.job(), family, member.name(), member.table().schema(), member.table().name(), entry.getValue() ? 1 : 0);
+                            member.job(),
+                            family,
+                            member.name(),
+                            member.table().schema(),
+                            member.table().name(),
+                            entry.getValue() ? 1 : 0);
                 }
                 session.connection().commit();
                 return true;

@@ -25,6 +25,16 @@ public final class Firings {
         return known.isEmpty() ? now : known.get(0);
     }
 
+    /** False if another server has moved it on meanwhile. */
+    public boolean advance(String job, Instant from, Instant until) {
+        return database.update(
+                        "UPDATE tranche_schedules SET served_until = ? WHERE job = ? AND served_until = ?",
+                        until.toString(),
+                        job,
+                        from.toString())
+                == 1;
+    }
+
     public void serve(String job, Schedule schedule, Instant until) {
         database.update(
                 "INSERT INTO tranche_schedules (job, schedule, served_until) VALUES (?, ?, ?)"

@@ -1,8 +1,5 @@
 package dev.tranche.ledger;
 
-import java.util.Objects;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.tranche.config.ConnectionConfig;
@@ -17,10 +14,14 @@ import dev.tranche.row.Window;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 public final class Ledger implements AutoCloseable {
     private static final String ROW_COUNTS =
             "rows_read, rows_written, rows_rejected, rows_reported, rows_deleted, rows_corrected";
+
+    /** The error of a run that died, or that a signal ended. */
+    public static final String INTERRUPTED = "The run was interrupted.";
 
     private final LedgerDatabase database;
 
@@ -51,6 +55,11 @@ public final class Ledger implements AutoCloseable {
 
     public JobLock lock(String job) {
         return database.lock(job);
+    }
+
+    /** For jobs that are locked at the same time, and may be more than a shared ledger has connections. */
+    public Function<String, JobLock> locksTogether() {
+        return database.isShared() ? new SessionLock.Together(database::openAnother)::lock : this::lock;
     }
 
     /** Two servers on one folder would both take its dropped files. */
@@ -125,7 +134,7 @@ public final class Ledger implements AutoCloseable {
         database.update(
                 "UPDATE tranche_runs SET status = ?, exit_code = 1, error = ? WHERE job = ? AND status = ?",
                 RunReport.FAILED,
-                "The run was interrupted.",
+                INTERRUPTED,
                 job,
                 RunReport.RUNNING);
     }
@@ -150,17 +159,19 @@ public final class Ledger implements AutoCloseable {
     public void update(RunReport report) {
         RowCounts rows = report.rows();
         WindowCounts windows = report.windows();
+        CommandResult command = report.command();
         database.updateIdempotently(
-                "UPDATE tranche_runs SET (status, finished, exit_code, error, output, parameters, warnings, "
+                "UPDATE tranche_runs SET (status, finished, exit_code, error, command_exit, command_output, parameters, warnings, "
                         + ROW_COUNTS
                         + ", windows_written, windows_unchanged, windows_emptied, windows_failed)"
-                        + " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+                        + " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
                 report.status(),
                 report.finished(),
                 report.exit(),
                 report.error(),
- report.output(),
- Json.write(report.parameters()),
+                command == null ? null : command.exit(),
+                command == null ? null : command.output(),
+                Json.write(report.parameters()),
                 Json.write(report.warnings()),
                 rows.read(),
                 rows.written(),
@@ -221,7 +232,7 @@ public final class Ledger implements AutoCloseable {
     public Map<String, RunReport> latestRuns(@Nullable String status) {
         return database
                 .query(
-                        "SELECT * FROM tranche_runs WHERE id IN (SELECT MAX(id) FROM tranche_runs WHERE status LIKE ? GROUP BY job)",
+                        "SELECT * FROM tranche_runs WHERE id IN (SELECT MAX(id) FROM tranche_runs WHERE status LIKE ? AND status <> 'erased' GROUP BY job)",
                         Ledger::report,
                         status == null ? "%" : status)
                 .stream()
@@ -231,7 +242,7 @@ public final class Ledger implements AutoCloseable {
     /** Each job keeps its newest run of each kind, since {@code last-success} and the console rest on those. */
     public void prune(Instant before) {
         String old =
-                "FROM tranche_runs WHERE started < ? AND id NOT IN (SELECT MAX(id) FROM tranche_runs GROUP BY job, status, overridden, windows_written > 0)";
+                "FROM tranche_runs WHERE started < ? AND triggered_by <> 'erase' AND id NOT IN (SELECT MAX(id) FROM tranche_runs GROUP BY job, status, overridden, windows_written > 0)";
         database.update("DELETE FROM tranche_windows WHERE run IN (SELECT id " + old + ")", before.toString());
         database.update("DELETE " + old, before.toString());
     }
@@ -253,18 +264,28 @@ public final class Ledger implements AutoCloseable {
         return database
                 .query(
                         "SELECT * FROM tranche_runs WHERE job = ? AND status = ? AND overridden = 0 AND windows_written >= ? ORDER BY id DESC LIMIT 1",
-                        Ledger::report, job, RunReport.SUCCEEDED, readsFiles ? 1 : 0)
+                        Ledger::report,
+                        job,
+                        RunReport.SUCCEEDED,
+                        readsFiles ? 1 : 0)
                 .stream()
                 .findFirst();
     }
 
-    /** Those that began from one time up to another, the newest first. */
+    /** Those of a job or family that began from one time up to another, the newest first. */
     public List<RunReport> runsBetween(@Nullable String job, Instant from, Instant to, int most) {
-        
-        DateTimeFormatter second = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+        DateTimeFormatter second = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss", Locale.ROOT)
+                .withZone(ZoneOffset.UTC);
         return database.query(
-                "SELECT * FROM tranche_runs WHERE (job = ? OR ? = '') AND substr(started, 1, 19) >= ? AND substr(started, 1, 19) < ? ORDER BY id DESC LIMIT ?",
-                Ledger::report, Objects.toString(job, ""), Objects.toString(job, ""), second.format(from), second.format(to), most);
+                "SELECT * FROM tranche_runs WHERE (job = ? OR ? = '' OR job IN (SELECT job FROM tranche_family_tables WHERE family = ?)) AND substr(started, 1, 19) >= ? AND substr(started, 1, 19) < ? ORDER BY id DESC LIMIT ?",
+                Ledger::report,
+                Objects.toString(job, ""),
+                Objects.toString(job, ""),
+                Objects.toString(job, ""),
+                second.format(from),
+                second.format(to),
+                most);
     }
 
     /** The newest first. Runs with overrides and runs without are two histories. */
@@ -333,8 +354,12 @@ public final class Ledger implements AutoCloseable {
                     row.getString("started"),
                     row.getString("finished"),
                     row.getObject("exit_code") == null ? null : row.getInt("exit_code"),
- row.getString("error"),
- row.getString("output"));
+                    row.getString("error"),
+                    row.getString("command_output") == null
+                            ? null
+                            : new CommandResult(
+                                    row.getObject("command_exit") == null ? null : row.getInt("command_exit"),
+                                    row.getString("command_output")));
         } catch (JsonProcessingException e) {
             throw new SQLException("run " + row.getLong("id") + " is damaged", e);
         }

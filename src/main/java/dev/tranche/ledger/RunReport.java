@@ -1,5 +1,6 @@
 package dev.tranche.ledger;
 
+import dev.tranche.problem.Suggestions;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -7,17 +8,19 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A run as {@code --json} shows it and the ledger keeps it.
  *
  * @param run null if it was refused before it began
- * @param status {@code running}, {@code succeeded} or {@code failed}
+ * @param status {@code running}, {@code succeeded}, {@code failed} or {@code skipped}
  * @param parameters a value is null where it is no bound
  * @param trigger {@code command}, {@code schedule}, {@code catch-up}, {@code drop}, {@code api}, {@code needs} or {@code route}
  * @param started ISO 8601 in UTC, as is {@code finished}
- * @param output the end of what a command printed
+ * @param command null for a job that moves rows
  */
 public record RunReport(
         @Nullable Long run,
@@ -32,12 +35,12 @@ public record RunReport(
         @Nullable String finished,
         @Nullable Integer exit,
         @Nullable String error,
- @Nullable String output) {
+        @Nullable CommandResult command) {
     public static final String RUNNING = "running";
     public static final String SUCCEEDED = "succeeded";
     public static final String FAILED = "failed";
 
-    /** Not in the ledger: the job did not start, since one that it needs had failed. */
+    /** A job that it needs had failed. */
     public static final String SKIPPED = "skipped";
 
     /** Empty for a run that has not ended. */
@@ -54,7 +57,7 @@ public record RunReport(
     }
 
     public String summary() {
-        if (output != null) {
+        if (command != null || status.equals(SKIPPED)) {
             return job + ": run " + run + " " + status + " in " + durationText() + ".";
         }
         return String.format(
@@ -76,14 +79,49 @@ public record RunReport(
                 windows.failed());
     }
 
-    /** For a run that could not begin. */
-    public static RunReport refused(String job, int exit, String error) {
-        return notBegun(job, FAILED, exit, error);
+    public static String summaryOfFamily(String family, List<RunReport> runs) {
+        RowCounts rows = runs.stream().map(RunReport::rows).reduce(RowCounts.NONE, RowCounts::plus);
+        String statuses = Stream.of(SUCCEEDED, FAILED, SKIPPED)
+                .flatMap(status -> {
+                    List<String> jobs = runs.stream()
+                            .filter(run -> run.status.equals(status))
+                            .map(RunReport::job)
+                            .toList();
+                    return status.equals(SUCCEEDED)
+                            ? Stream.of(jobs.size() + " " + status)
+                            : Stream.of(jobs.size() + " " + status + " (" + Suggestions.some(jobs) + ")")
+                                    .filter(any -> !jobs.isEmpty());
+                })
+                .collect(Collectors.joining(", "));
+        return String.format(
+                Locale.ROOT,
+                "%s: %d tables, %s. Rows: %,d read, %,d written, %,d rejected, %,d deleted.",
+                family,
+                runs.size(),
+                statuses,
+                rows.read(),
+                rows.written(),
+                rows.rejected(),
+                rows.deleted());
     }
 
-    public static RunReport notBegun(String job, String status, int exit, String error) {
+    /** For a run that could not begin. */
+    public static RunReport refused(String job, int exit, String error) {
+
         String now = Instant.now().truncatedTo(ChronoUnit.MILLIS).toString();
         return new RunReport(
-                null, job, status, Map.of(), RowCounts.NONE, WindowCounts.NONE, List.of(), null, now, now, exit, error, null);
+                null,
+                job,
+                FAILED,
+                Map.of(),
+                RowCounts.NONE,
+                WindowCounts.NONE,
+                List.of(),
+                null,
+                now,
+                now,
+                exit,
+                error,
+                null);
     }
 }

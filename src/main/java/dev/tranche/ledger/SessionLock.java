@@ -7,6 +7,8 @@ import dev.tranche.problem.RunStoppedException;
 import dev.tranche.row.Sha256;
 import java.sql.SQLException;
 import java.util.HexFormat;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
 /**
@@ -14,7 +16,7 @@ import org.postgresql.PGConnection;
  * a pooler only a transaction keeps its session, so there one stays open.
  */
 record SessionLock(Session session, String job) implements JobLock {
-    static JobLock acquire(Session session, String job) {
+    static SessionLock acquire(Session session, String job) {
         try {
             if (!session.call("lock job " + job, () -> tryLock(session, job))) {
                 throw new JobRunningException(job);
@@ -23,6 +25,44 @@ record SessionLock(Session session, String job) implements JobLock {
         } catch (RuntimeException e) {
             session.close();
             throw e;
+        }
+    }
+
+    /** Locks on one session, which all last until the last is closed. */
+    static final class Together {
+        private final Supplier<Session> connect;
+        private @Nullable SessionLock first;
+        private int held;
+
+        Together(Supplier<Session> connect) {
+            this.connect = connect;
+        }
+
+        synchronized JobLock lock(String job) {
+            SessionLock all = first == null ? acquire(connect.get(), job) : first;
+            if (first != null && !all.session.call("lock job " + job, () -> tryLock(all.session, job))) {
+                throw new JobRunningException(job);
+            }
+            first = all;
+            held++;
+            return new JobLock() {
+                @Override
+                public void confirm() {
+                    all.confirm();
+                }
+
+                @Override
+                public void close() {
+                    release(all);
+                }
+            };
+        }
+
+        private synchronized void release(SessionLock all) {
+            if (--held == 0) {
+                first = null;
+                all.close();
+            }
         }
     }
 

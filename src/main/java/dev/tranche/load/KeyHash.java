@@ -50,7 +50,7 @@ record KeyHash(long loose, long exact) {
         return hash;
     }
 
-    private static long mix(long hash, int next) {
+    static long mix(long hash, long next) {
         long mixed = (hash ^ next) * 0x9E3779B97F4A7C15L;
         mixed = (mixed ^ (mixed >>> 32)) * 0xD6E8FEB86659FD93L;
         return mixed ^ (mixed >>> 32);

@@ -22,7 +22,7 @@ final class KeyLog {
     private final SpooledRows spooled;
     private final List<ColumnVector> buffer =
             TYPES.stream().map(type -> new ColumnVector(type, BUFFERED)).toList();
-    private final BitSet filter = new BitSet();
+    private BitSet filter = new BitSet();
 
     /** With an empty {@code key} it logs nothing. */
     KeyLog(List<String> key, Spool spool) {
@@ -68,6 +68,11 @@ final class KeyLog {
         if (buffer.get(0).size() == BUFFERED) {
             mark();
         }
+    }
+
+    /** Frees its memory, while other loads of the same transaction go on. */
+    void end() {
+        filter = new BitSet();
     }
 
     /** False only if no key with this loose hash has been logged. */

@@ -3,6 +3,7 @@ package dev.tranche.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.ConnectionConfig;
+import dev.tranche.database.Session;
 import dev.tranche.ledger.WindowResult;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.DataRefusedException;
@@ -11,6 +12,7 @@ import dev.tranche.problem.TrancheException;
 import dev.tranche.run.CleanUps;
 import dev.tranche.run.RejectGroup;
 import dev.tranche.run.Run;
+import dev.tranche.run.RunConnections;
 import dev.tranche.run.RunRequest;
 import dev.tranche.run.UserStatement;
 import java.time.Duration;
@@ -69,23 +71,47 @@ public final class Load {
 
     /** Begins a transaction and writes its receipts. Returns false if they show that there is nothing to load. */
     public boolean claimReceipts() {
+        if (!prepare(Optional.empty())) {
+            return false;
+        }
+        doubting(() -> LoadTransaction.begin(transaction().session(), List.of(run.job())));
+        return claim();
+    }
+
+    /** Does what must come before the transaction. Returns false if the load has been committed. */
+    boolean prepare(Optional<RunConnections> shared) {
         run.context().cancellation().check();
         if (state == State.COMMITTED) {
             return false;
         }
+        endTry();
+        doubting(() -> transaction =
+                Optional.of(new LoadTransaction(run, token, LoadInput.of(run, withdrawn), shared, ofThisTry)));
+        return true;
+    }
+
+    void endTry() {
         ofThisTry.close();
         transaction = Optional.empty();
+    }
+
+    private void doubting(Runnable step) {
         try {
-            transaction = Optional.of(new LoadTransaction(run, token, LoadInput.of(run, withdrawn), ofThisTry));
-            boolean isFirstToCommit = transaction().begin();
+            step.run();
+        } catch (TrancheException e) {
+            throw state == State.IN_DOUBT ? withDoubt(e) : e;
+        }
+    }
+
+    boolean claim() {
+        doubting(() -> {
+            boolean isFirstToCommit = transaction().claimRun();
             if (!isFirstToCommit && state != State.IN_DOUBT) {
                 throw new ConfigException("A procedure or trigger committed a part of run " + run.id()
                         + " before it failed. If the target lacks the run's rows, delete the run from TRANCHE_LOADS.");
             }
             state = isFirstToCommit ? State.OPEN : State.COMMITTED;
-        } catch (TrancheException e) {
-            throw state == State.IN_DOUBT ? withDoubt(e) : e;
-        }
+        });
         if (state == State.OPEN && !transaction().claimInput()) {
             sentToCommit = transaction().results();
             if (transaction().hasWrittenReceipts()) {
@@ -112,20 +138,38 @@ public final class Load {
         return change;
     }
 
+    public TargetChange change() {
+        return transaction().change();
+    }
+
+    public Run run() {
+        return run;
+    }
+
     public void commit() {
-        sentToCommit = transaction().results();
         if (run.has(RunRequest.Flag.DRY_RUN)) {
+            sentToCommit = transaction().results();
             state = State.NOTHING_TO_COMMIT;
-            return;
+        } else {
+            commit(List.of(this));
         }
-        run.confirmMayWrite();
+    }
+
+    /** For loads in one transaction. */
+    static void commit(List<Load> loads) {
+        for (Load load : loads) {
+            load.sentToCommit = load.transaction().results();
+            load.run.confirmMayWrite();
+        }
+        Session session = loads.get(0).transaction().session();
         try {
-            transaction().commit();
+            session.run("commit", () -> session.dialect().commit(session));
         } catch (OperationFailedException e) {
-            state = State.IN_DOUBT;
-            throw withDoubt(e);
+            loads.forEach(load -> load.state = State.IN_DOUBT);
+            throw loads.get(0).withDoubt(e);
         }
-        state = State.COMMITTED;
+        loads.forEach(load -> load.state = State.COMMITTED);
+        loads.forEach(load -> load.transaction().afterCommit());
     }
 
     /** The {@code after} statements on other connections, which are for a new delivery that has been committed. */

@@ -16,7 +16,10 @@ import dev.tranche.row.Window;
 import dev.tranche.run.JobContext;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param firstRun the earliest run whose windows went to that table
  * @param source null before a run has recorded it
  * @param fingerprints by window, what the source's was when the window was loaded
+ * @param leftOut the source's columns that the target did not take; null before a run has recorded them
  */
 public record LoadCoverage(
         int version,
@@ -34,11 +38,29 @@ public record LoadCoverage(
         long firstRun,
         @Nullable Provenance source,
         Coverage coverage,
-        Map<String, String> fingerprints) {
+        Map<String, String> fingerprints,
+        @Nullable List<String> leftOut) {
     private static final int VERSION = 1;
 
-    LoadCoverage next(Provenance now, Coverage read, Map<String, String> seen) {
-        return new LoadCoverage(VERSION, target, firstRun, now, read, seen);
+    LoadCoverage next(Provenance now, Coverage read, Map<String, String> seen, List<String> notTaken) {
+        return new LoadCoverage(VERSION, target, firstRun, now, read, seen, notTaken);
+    }
+
+    /** The target's columns that the last load filled. */
+    Set<String> columns() {
+        return source == null ? Set.of() : source.columns().keySet();
+    }
+
+    /** Whether {@code create} has added a column that the rows loaded so far have no values in. */
+    boolean lacksColumnsOf(Job job, TableFit fit) {
+        return requireNonNull(job.load()).create()
+                && source != null
+                && !columns().containsAll(fit.checker().columnNames());
+    }
+
+    List<String> newlyLeftOut(TableFit fit) {
+        List<String> known = Objects.requireNonNullElse(leftOut, fit.leftOut());
+        return fit.leftOut().stream().filter(column -> !known.contains(column)).toList();
     }
 
     /** For a table that has none of what earlier runs loaded. */
@@ -48,7 +70,7 @@ public record LoadCoverage(
                 .mapToLong(run -> requireNonNull(run.run()))
                 .max()
                 .orElse(0);
-        return new LoadCoverage(VERSION, target, lastEnded + 1, null, Coverage.NONE, Map.of());
+        return new LoadCoverage(VERSION, target, lastEnded + 1, null, Coverage.NONE, Map.of(), null);
     }
 
     /** How each window fared when it was last read for this target. */
@@ -83,7 +105,8 @@ public record LoadCoverage(
                                 .map(run -> Coverage.unknownUpTo(
                                         LocalDateTime.ofInstant(Instant.parse(run.started()), job.zone())))
                                 .orElse(Coverage.NONE),
-                        Map.of()));
+                        Map.of(),
+                        null));
     }
 
     private static LoadCoverage parse(String json) {

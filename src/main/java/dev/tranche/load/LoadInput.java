@@ -54,6 +54,11 @@ sealed interface LoadInput permits TableInput, FileInput, ReplayInput {
 
     LoadPlan plan(LoadPlan.Destination destination, ErrorLog errors);
 
+    /** The table or query that {@link #plan} has opened. */
+    default Optional<TableFit> fit() {
+        return Optional.empty();
+    }
+
     default ErrorStatuses statuses(LoadPlan.Destination destination, ErrorLog errors, LoadPlan plan) {
         return new StaleRejects(destination, errors, plan);
     }

@@ -3,6 +3,7 @@ package dev.tranche.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.CsvInput;
+import dev.tranche.config.Job;
 import dev.tranche.config.LoadConfig;
 import dev.tranche.config.Mask;
 import dev.tranche.config.Source;
@@ -44,6 +45,10 @@ public record LoadPlan(
                     && (load.mode() == LoadConfig.Mode.MERGE || load.mode() == LoadConfig.Mode.REPLACE_WINDOW)) {
                 key = target.primaryKey();
             }
+            if (key.isEmpty() && load.deleteMissing()) {
+                Job job = context.job();
+                return find(context.of(job.loading(load.replacing(job.window() != null))), connections);
+            }
             if (key.isEmpty() && load.mode() == LoadConfig.Mode.MERGE) {
                 throw new ConfigException(target.name() + " has no primary key, so a merge needs `load.key`.");
             }
@@ -74,7 +79,12 @@ public record LoadPlan(
                                 column.name(),
                                 column.type(),
                                 column.column().nullable() && !mergeKey,
-                                column.filling() == DbColumn.Filling.DEFAULT && !mergeKey);
+                                !mergeKey
+                                        && (column.filling() == DbColumn.Filling.DEFAULT
+                                                // One that the source has dropped stays, and is left alone.
+                                                || (requireNonNull(context.job().load())
+                                                                .create()
+                                                        && column.column().nullable())));
                     })
                     .toList();
             List<Mapping> mappings = contract.fit(targets, "the target " + target.name());

@@ -28,7 +28,19 @@ final class LoadSource {
 
     private LoadSource() {}
 
-    static TableSource open(LoadPlan.Destination destination, Coverage coverage) {
+    static TableFit fit(LoadPlan.Destination destination, LoadCoverage before) {
+        JobContext context = destination.context();
+        TableFit fit = TableFit.of(destination, open(destination, before.coverage(), false));
+        if (!before.lacksColumnsOf(context.job(), fit)
+                || followingLastSuccess(context).isEmpty()) {
+            return fit;
+        }
+        // The rows that have not changed since the last run have values in the new column too.
+        fit.source().close();
+        return TableFit.of(destination, open(destination, before.coverage(), true));
+    }
+
+    private static TableSource open(LoadPlan.Destination destination, Coverage coverage, boolean fromTheStart) {
         JobContext context = destination.context();
         Job job = context.job();
         LoadConfig load = requireNonNull(job.load());
@@ -48,6 +60,7 @@ final class LoadSource {
                         : Duration.ZERO;
         Function<String, Optional<Moment>> parameters = name -> context.parameters()
                 .parameter(name)
+                .filter(any -> !fromTheStart || !following.contains(name))
                 .map(value -> following.contains(name) && !value.isDate()
                         ? new Moment(value.time().minus(lateness), false)
                         : value);

@@ -52,6 +52,7 @@ public final class LoadTransaction {
     private final LoadConfig config;
     private final String token;
     private final LoadInput input;
+    private final boolean isShared;
     private final RunConnections connections;
     private final TableName target;
 
@@ -62,39 +63,55 @@ public final class LoadTransaction {
     private Optional<TargetChange> change = Optional.empty();
 
     /** {@code token} identifies the run's receipt, across its tries. */
-    LoadTransaction(Run run, String token, LoadInput input, CleanUps ofThisTry) {
+    LoadTransaction(Run run, String token, LoadInput input, Optional<RunConnections> shared, CleanUps ofThisTry) {
         this.run = run;
         this.token = token;
         config = requireNonNull(run.job().load());
         this.input = input;
-        connections = new RunConnections(run.context(), input.readers());
+        isShared = shared.isPresent();
+        connections = shared.map(all -> all.lendTo(run.context()))
+                .orElseGet(() -> new RunConnections(run.context(), input.readers()));
         ofThisTry.add(connections::close);
-        var catalog = new Catalog(session());
-        // A `before` statement may be what creates the target.
-        target = run.job().before().isEmpty()
-                ? catalog.require(config.table())
-                : catalog.find(config.table()).orElseGet(() -> catalog.toCreate(config.table()));
+        target = config.create() && input.isNewDelivery() ? fitTarget() : findTarget();
         this.ofThisTry = ofThisTry;
         receipts = new Receipts(session(), target, run.job().name(), run.id());
+    }
+
+    private TableName fitTarget() {
+        TargetSchema schema = TargetSchema.plan(run.context(), connections, session());
+        schema.apply();
+        return schema.table();
+    }
+
+    private TableName findTarget() {
+        var catalog = new Catalog(session());
+        // A `before` statement may be what creates the target.
+        return run.job().before().isEmpty()
+                ? catalog.require(config.table())
+                : catalog.find(config.table()).orElseGet(() -> catalog.toCreate(config.table()));
     }
 
     Session session() {
         return connections.session(config.connection());
     }
 
-    /** False if an earlier try, whose reply was lost, turns out to have committed. */
-    boolean begin() {
-        Session session = session();
+    /** For loads into one connection. */
+    static void begin(Session session, List<Job> jobs) {
         session.run(
                 "begin the load",
-                () -> session.dialect().beginWriting(session, run.job().zone()));
-        List<UserSql> statements = Stream.concat(run.job().before().stream(), run.job().after().stream())
-                .filter(hook -> hook.connection().equals(config.connection()))
+                () -> session.dialect().beginWriting(session, jobs.get(0).zone()));
+        List<UserSql> statements = jobs.stream()
+                .flatMap(job -> Stream.concat(job.before().stream(), job.after().stream()))
+                .filter(hook -> hook.connection().equals(session.config()))
                 .map(Job.Hook::sql)
                 .toList();
         if (!statements.isEmpty()) {
             session.run("begin the load", () -> session.dialect().forbidCommits(session, statements));
         }
+    }
+
+    /** False if an earlier try, whose reply was lost, turns out to have committed. */
+    boolean claimRun() {
         receipts.lockTarget(run.context().cancellation()::check);
         // Only now are pending error rows sure to be a dead run's, and not those of this job in another project.
         errorLog = Optional.of(run.openErrorLog(connections, ofThisTry));
@@ -172,7 +189,9 @@ public final class LoadTransaction {
     /** Holds the input's columns to the target's, and chooses the windows. */
     TargetChange fitContract(Consumer<RejectGroup> deadLetters) {
         ErrorLog errors = errorLog.orElseThrow();
-        ofThisTry.add(SharedHeap.take(MemoryBudget.FOR_A_LOAD, run.context().cancellation())::close);
+        if (!isShared) {
+            ofThisTry.add(SharedHeap.take(MemoryBudget.FOR_A_LOAD, run.context().cancellation())::close);
+        }
         LoadPlan.Destination destination = LoadPlan.Destination.find(run.context(), connections);
         SharedTarget.refuse(run.context(), destination.target(), receipts::otherJobs);
         LoadPlan plan = input.plan(destination, errors);
@@ -184,8 +203,8 @@ public final class LoadTransaction {
                 .map(slice -> slice.checker().columnNames())
                 .distinct()
                 .forEach(errors::keepUpWith);
-        change = Optional.of(
-                new TargetChange(run, this, input, plan, input.statuses(destination, errors, plan), deadLetters));
+        change = Optional.of(new TargetChange(
+                run, destination.context(), this, input, plan, input.statuses(destination, errors, plan), deadLetters));
         return change.get();
     }
 
@@ -224,9 +243,11 @@ public final class LoadTransaction {
         receipts.count(token, rowsRead);
     }
 
-    void commit() {
+    TargetChange change() {
+        return change.orElseThrow();
+    }
 
-        session().run("commit", () -> session().dialect().commit(session()));
+    void afterCommit() {
         input.afterCommit();
         change.ifPresent(TargetChange::moveSequences);
     }

@@ -1,25 +1,27 @@
 package dev.tranche.load;
 
-import java.util.function.IntPredicate;
-import dev.tranche.database.Sql;
-import dev.tranche.row.ValueText;
-import dev.tranche.problem.TrancheException;
-import dev.tranche.database.KeySequence;
-import java.util.function.Consumer;
-import dev.tranche.row.ColumnVector;
-import java.util.LinkedHashMap;
-import dev.tranche.database.DbColumn;
-import java.util.stream.Stream;
-import dev.tranche.database.Catalog;
-import dev.tranche.database.TargetTable;
-import dev.tranche.row.Batch;
-import java.util.HashMap;
-import java.util.List;
-import java.math.BigDecimal;
-import dev.tranche.database.Session;
-import java.util.Map;
-import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
+
+import dev.tranche.database.Catalog;
+import dev.tranche.database.DbColumn;
+import dev.tranche.database.KeySequence;
+import dev.tranche.database.Session;
+import dev.tranche.database.Sql;
+import dev.tranche.database.TargetTable;
+import dev.tranche.problem.TrancheException;
+import dev.tranche.row.Batch;
+import dev.tranche.row.ColumnVector;
+import dev.tranche.row.ValueText;
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** Moves a target's sequences past the values that a load gave their columns, or the next insert would collide. */
 final class LoadedKeys {
     private static final BigDecimal MOST = BigDecimal.valueOf(Long.MAX_VALUE);
@@ -35,29 +37,40 @@ final class LoadedKeys {
         target = plan.target();
         List<String> numbers = DbColumn.names(target.columns().stream()
                 .filter(column -> column.type().isExactNumber() && column.type().scale() == 0)
-                .filter(column -> plan.slices().stream().anyMatch(slice -> slice.checker().columnNames().contains(column.name())))
+                .filter(column -> plan.slices().stream()
+                        .anyMatch(slice -> slice.checker().columnNames().contains(column.name())))
                 .toList());
         for (KeySequence sequence : numbers.isEmpty() ? List.<KeySequence>of() : target.keySequences()) {
             if (DbColumn.names(target.columns()).contains(sequence.column())) {
-                sequences.put(sequence, numbers.stream().filter(sequence.column()::equals).toList());
+                sequences.put(
+                        sequence,
+                        numbers.stream().filter(sequence.column()::equals).toList());
             } else {
                 List<String> beneath = DbColumn.names(new Catalog(target.session()).columns(sequence.table()));
-                sequences.put(sequence, numbers.stream().filter(name -> !beneath.contains(name)).toList());
+                sequences.put(
+                        sequence,
+                        numbers.stream().filter(name -> !beneath.contains(name)).toList());
             }
         }
     }
 
     void sawJudged(Batch rows, List<String> columns, IntPredicate written) {
-        sequences.values().stream().flatMap(List::stream).distinct().filter(columns::contains).forEach(column -> {
-            ColumnVector values = rows.column(columns.indexOf(column));
-            IntStream.range(0, rows.size())
-                    .filter(row -> !values.isNull(row) && written.test(row))
-                    .mapToLong(row -> values.isHeldAsLong()
-                            ? values.longAt(row)
-                            : new BigDecimal(requireNonNull(ValueText.of(values, row))).min(MOST).longValue())
-                    .max()
-                    .ifPresent(value -> highest.merge(column, value, Math::max));
-        });
+        sequences.values().stream()
+                .flatMap(List::stream)
+                .distinct()
+                .filter(columns::contains)
+                .forEach(column -> {
+                    ColumnVector values = rows.column(columns.indexOf(column));
+                    IntStream.range(0, rows.size())
+                            .filter(row -> !values.isNull(row) && written.test(row))
+                            .mapToLong(row -> values.isHeldAsLong()
+                                    ? values.longAt(row)
+                                    : new BigDecimal(requireNonNull(ValueText.of(values, row)))
+                                            .min(MOST)
+                                            .longValue())
+                            .max()
+                            .ifPresent(value -> highest.merge(column, value, Math::max));
+                });
     }
 
     /** After the commit: a rollback would not undo it, and on some databases it commits. */
@@ -77,7 +90,8 @@ final class LoadedKeys {
                 // Only the table beneath can tell which of a view's columns this was.
                 long value = isItsOwn
                         ? loaded
-                        : session.totals(Sql.of("SELECT MAX(" + session.quote(sequence.column()) + ") FROM " + session.quote(sequence.table())))
+                        : session.totals(Sql.of("SELECT MAX(" + session.quote(sequence.column()) + ") FROM "
+                                        + session.quote(sequence.table())))
                                 .get(0)
                                 .min(BigDecimal.valueOf(loaded))
                                 .longValue();
@@ -86,8 +100,10 @@ final class LoadedKeys {
                 }
             });
         } catch (TrancheException e) {
-            warn.accept("The load " + (isItsOwn ? "" : "may have ") + "put values up to " + loaded + " into " + sequence.column() + " of " + sequence.table()
-                    + ", which its sequence may give again. Have its owner run: " + sequence.statement().apply(loaded) + "; " + e.getMessage());
+            warn.accept("The load " + (isItsOwn ? "" : "may have ") + "put values up to " + loaded + " into "
+                    + sequence.column() + " of " + sequence.table()
+                    + ", which its sequence may give again. Have its owner run: "
+                    + sequence.statement().apply(loaded) + "; " + e.getMessage());
         }
     }
 }

@@ -167,7 +167,10 @@ final class ReplayInput implements LoadInput {
             List<CorrectedSlice.Note> notes) {
         var refusals = new TreeMap<Integer, Reject.Reason>();
         withStanding(CorrectedSlice.Standing.BLANK, notes).forEach(row -> refusals.put(row, BLANK));
-        if (withStanding(CorrectedSlice.Standing.WATCHED, notes).findAny().isPresent()) {
+        if (!destination.key().isEmpty()
+                && withStanding(CorrectedSlice.Standing.WATCHED, notes)
+                        .findAny()
+                        .isPresent()) {
             RowChecker narrow = checker.narrowedTo(destination.key());
             List<ColumnVector> keys = destination.key().stream()
                     .map(narrow.convert(rows.apply(narrow.reads()))::get)

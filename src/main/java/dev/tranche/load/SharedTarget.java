@@ -26,7 +26,7 @@ final class SharedTarget {
      */
     static void refuse(JobContext context, TargetTable target, Supplier<List<String>> byReceipts) {
         LoadConfig load = requireNonNull(context.job().load());
-        if (!load.mode().deletes()) {
+        if (!load.deletes()) {
             return;
         }
         JobFiles files = context.workspace().project().jobFiles();
@@ -35,8 +35,9 @@ final class SharedTarget {
                 .map(Map.Entry::getKey);
         Stream<String> seen = byReceipts.get().stream().filter(job -> files.mayLoad(job, target.name()));
         Stream.concat(declared, seen).findFirst().ifPresent(other -> {
-            throw new ConfigException("`mode: " + load.mode() + "` would delete the rows that job " + other
-                    + " loads into " + target.name() + ". Use `mode: merge`, or give each job its own table.");
+            throw new ConfigException((load.deleteMissing() ? "`delete-missing" : "`mode: " + load.mode())
+                    + "` would delete the rows that job " + other + " loads into " + target.name()
+                    + ". Use a plain `mode: merge`, or give each job its own table.");
         });
     }
 

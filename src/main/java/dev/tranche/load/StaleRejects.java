@@ -198,6 +198,7 @@ final class StaleRejects implements ErrorStatuses {
         watch.report(id -> changes.add(RowChange.SUPERSEDE, id), id -> changes.add(RowChange.FORGET_KEY, id));
         corrections.settle();
         changes.makeIn(transaction);
+        keys.end();
     }
 
     private boolean isReplaced(String origin) {

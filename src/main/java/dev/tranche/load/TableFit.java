@@ -44,6 +44,20 @@ public record TableFit(
         return !reads.isEmpty() && source.counts().repeats(reads, source.inOrUndated(period));
     }
 
+    /** Whether the source's own primary key makes sure that no two of its rows have one key. */
+    boolean hasUniqueKeys() {
+        List<String> own = source.table()
+                .map(table -> source.ask(
+                        "read the primary key of " + table,
+                        session -> session.dialect().primaryKey(session, table)))
+                .orElse(List.of());
+        return !own.isEmpty()
+                && own.stream()
+                        .allMatch(column -> WantedTable.copyOf(column, checker.mappings())
+                                .filter(copy -> key.contains(copy.target().name()))
+                                .isPresent());
+    }
+
     /** With all the rows that the job's runs have been given between them: {@code last-success} is no bound. */
     public static TableFit ofAllRuns(JobContext context, RunConnections connections) {
         Parameters parameters = context.parameters();

@@ -27,8 +27,13 @@ final class TableInput implements LoadInput {
     }
 
     @Override
+    public Optional<TableFit> fit() {
+        return planned.map(TablePlan::fit);
+    }
+
+    @Override
     public void release() {
-        planned.map(TablePlan::source).ifPresent(TableSource::close);
+        fit().map(TableFit::source).ifPresent(TableSource::close);
     }
 
     /** Coverage that lags behind only has the next run read more. */

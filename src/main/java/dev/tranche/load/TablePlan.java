@@ -14,15 +14,18 @@ import java.util.Optional;
  *
  * @param coverage what the ledger is to know once the load has committed
  */
-record TablePlan(LoadPlan plan, TableSource source, LoadCoverage coverage) {
+record TablePlan(LoadPlan plan, TableFit fit, LoadCoverage coverage) {
     static TablePlan of(LoadPlan.Destination destination) {
         JobContext context = destination.context();
         Job job = context.job();
         LoadCoverage before = LoadCoverage.read(context, destination.target());
-        TableSource source = LoadSource.open(destination, before.coverage());
-        TableFit fit = TableFit.of(destination, source);
-        Optional<TableSource.Versions> versions =
-                source.declaredVersions().filter(any -> job.judgesRowsAlone());
+        TableFit fit = LoadSource.fit(destination, before);
+        TableSource source = fit.source();
+        before.newlyLeftOut(fit)
+                .forEach(column -> context.warn("The source has a new column " + column + ", which "
+                        + fit.target().name()
+                        + " lacks. Add it there, set `load.create: true`, or list it under `ignore`."));
+        Optional<TableSource.Versions> versions = source.declaredVersions().filter(any -> job.judgesRowsAlone());
         var reading = new SourceWindows(context, source, fit.checker(), versions, 1);
         var windows = new TableWindows(context, reading, fit, before);
         versions.map(TableSource.Versions::basis).ifPresent(windows::skipUnchanged);
@@ -31,7 +34,7 @@ record TablePlan(LoadPlan plan, TableSource source, LoadCoverage coverage) {
                 List.copyOf(reading.slices(chosen.map(LoadWindows::toRead).orElse(List.of(new Window.All()))));
         return new TablePlan(
                 new LoadPlan(destination.target(), destination.key(), slices, chosen, fit.leftOut()),
-                source,
+                fit,
                 windows.coverageAfter());
     }
 }

@@ -55,7 +55,7 @@ final class TableWindows {
         WindowConfig config = job.window();
         List<Mapping> mappings = fit.checker().mappings();
         provenance = Provenance.of(job.database().orElseThrow(), fit.source(), mappings);
-        replaces = requireNonNull(job.load()).mode().deletes();
+        replaces = requireNonNull(job.load()).deletes();
         date = config != null && (replaces || config.freezeBefore() != null)
                 ? Optional.of(TargetDate.of(job, fit.target(), mappings))
                 : Optional.empty();
@@ -90,7 +90,10 @@ final class TableWindows {
 
     private WindowChoice choose() {
         WindowChoice.Scope scope = source.scopeFor(coverage, loaded())
-                .goingBackFor(context.has(RunRequest.Flag.REBUILD) ? Periods.ofWindows(loaded()) : Periods.NONE);
+                .goingBackFor(
+                        context.has(RunRequest.Flag.REBUILD) || before.lacksColumnsOf(context.job(), fit)
+                                ? Periods.ofWindows(loaded())
+                                : Periods.NONE);
         List<Window> inSource = source.windowsOf(scope.periods());
         var held = new HashSet<Window>(
                 inTarget.map(census -> census.occupied(scope.periods())).orElse(List.of()));
@@ -184,6 +187,7 @@ final class TableWindows {
                 : before.next(
                         provenance,
                         choice.recordedIn(coverage, source.stamp(provenance.digest()), List.of()),
-                        fingerprints);
+                        fingerprints,
+                        fit.leftOut());
     }
 }

@@ -27,16 +27,8 @@ record TargetBalance(JobContext context, LoadPlan plan, ReplacedRows replaced, M
      * @param mayOvertake whether a row may have taken the place of one that the load wrote earlier
      */
     void check(RowCounts rows, boolean mayOvertake) {
-        if (!deleted.isEmpty()
-                && rows.written() == 0
-                && plan.windows().map(windows -> windows.unchanged().isEmpty()).orElse(true)) {
-            refuseEmptySource(
-                    rows.read() == 0 ? "" : "Every row was rejected, and a rejected row does not count. ",
-                    String.format(
-                            Locale.ROOT,
-                            "what it replaces in %s, %,d rows",
-                            plan.target().name(),
-                            total(deleted)));
+        if (!deleted.isEmpty()) {
+            refuseEmptySource(rows);
         }
         Map<String, Long> now = replaced.count();
         long found = total(now);
@@ -53,6 +45,43 @@ record TargetBalance(JobContext context, LoadPlan plan, ReplacedRows replaced, M
                             "what " + plan.target().name() + " holds of that file"));
         }
         checkShrinking(now);
+    }
+
+    /**
+     * As {@link #check}, for a merge that deletes. {@code deleted} is then what the target had.
+     *
+     * @param keys how many different ones were written
+     */
+    void checkMirror(RowCounts rows, long keys, boolean hasDeleted) {
+        if (hasDeleted) {
+            refuseEmptySource(rows);
+        }
+        Map<String, Long> now = replaced.count();
+        if (total(now) < keys) {
+            throw new DataRefusedException(String.format(
+                    Locale.ROOT,
+                    "The load wrote %,d keys, but %s has only %,d rows for them, so nothing is changed. Its key may ignore letter case or blanks"
+                            + " that the source's heeds: give it a binary collation. Or a view's condition, row security or a trigger hides rows.",
+                    keys,
+                    plan.target().name(),
+                    total(now)));
+        }
+        if (hasDeleted) {
+            checkShrinking(now);
+        }
+    }
+
+    private void refuseEmptySource(RowCounts rows) {
+        if (rows.written() == 0
+                && plan.windows().map(windows -> windows.unchanged().isEmpty()).orElse(true)) {
+            refuseEmptySource(
+                    rows.read() == 0 ? "" : "Every row was rejected, and a rejected row does not count. ",
+                    String.format(
+                            Locale.ROOT,
+                            "what it replaces in %s, %,d rows",
+                            plan.target().name(),
+                            total(deleted)));
+        }
     }
 
     private static long total(Map<String, Long> byUnit) {

@@ -11,6 +11,7 @@ import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowResult;
 import dev.tranche.row.Reject;
 import dev.tranche.row.Window;
+import dev.tranche.run.JobContext;
 import dev.tranche.run.MemoryBudget;
 import dev.tranche.run.RejectGroup;
 import dev.tranche.run.RowAccount;
@@ -51,10 +52,13 @@ public final class TargetChange implements AutoCloseable {
     private final long mostRowBytes = MemoryBudget.divide(1, 4).mostRowBytes();
     private final Map<Shape, SliceLoader.Outlet> outlets = new HashMap<>();
     private final LoadedKeys keys;
+    private final JobContext context;
+    private Optional<MissingKeys> missing = Optional.empty();
     private Optional<TargetBalance> balance = Optional.empty();
 
     TargetChange(
             Run run,
+            JobContext context,
             LoadTransaction transaction,
             LoadInput input,
             LoadPlan plan,
@@ -65,7 +69,8 @@ public final class TargetChange implements AutoCloseable {
         this.input = input;
         this.plan = plan;
         this.statuses = statuses;
-        config = requireNonNull(run.job().load());
+        this.context = context;
+        config = requireNonNull(context.job().load());
         keys = new LoadedKeys(plan);
         // A replayed row that fails again was rejected before, and is no reason to hold back the others.
         account = new RowAccount(
@@ -75,14 +80,26 @@ public final class TargetChange implements AutoCloseable {
                         .ifPresent(deadLetters));
     }
 
+    /** For {@code delete-missing}: reads the keys of both sides. */
+    public void findMissingKeys() {
+        if (input.isNewDelivery() && config.deleteMissing()) {
+            missing = Optional.of(new MissingKeys(context, plan, input, mostRowBytes));
+        }
+    }
+
+    private List<Slice> slices() {
+        return Stream.concat(plan.slices().stream(), missing.stream().flatMap(found -> found.moved().stream()))
+                .toList();
+    }
+
     public void surveyForRules() {
-        Slice.survey(plan.slices(), mostRowBytes);
+        Slice.survey(slices(), mostRowBytes);
     }
 
     public void deleteReplacedRows() {
         if (input.isNewDelivery() && config.mode().deletes()) {
-            ReplacedRows replaced = ReplacedRows.of(run.job(), plan);
-            balance = Optional.of(new TargetBalance(run.context(), plan, replaced, replaced.delete()));
+            ReplacedRows replaced = ReplacedRows.of(context.job(), plan);
+            balance = Optional.of(new TargetBalance(context, plan, replaced, replaced.delete()));
         }
     }
 
@@ -92,9 +109,19 @@ public final class TargetChange implements AutoCloseable {
         session.run("check the target's constraints", () -> session.dialect().checkConstraintsAtOnce(session));
     }
 
+    /** Those that no other row refers to. */
+    public void deleteMissingKeys() {
+        missing.ifPresent(MissingKeys::deleteUnused);
+    }
+
+    /** Those whose children have since gone, or got other parents. */
+    public void deleteFormerParents() {
+        missing.ifPresent(MissingKeys::deleteTheRest);
+    }
+
     public List<Part> parts() {
-        run.progress().plan(plan.slices().size());
-        return plan.slices().stream().map(slice -> new Part(this, slice)).toList();
+        run.progress().plan(slices().size());
+        return slices().stream().map(slice -> new Part(this, slice)).toList();
     }
 
     private void write(Slice slice) {
@@ -110,6 +137,7 @@ public final class TargetChange implements AutoCloseable {
                             (rows, columns, written) -> {
                                 input.sawJudged(slice, rows, columns, written);
                                 keys.sawJudged(rows, columns, written);
+                                missing.ifPresent(found -> found.sawJudged(rows, columns, written));
                             },
                             run.context().spool())
                     .load(slice, mostRowBytes);
@@ -126,8 +154,9 @@ public final class TargetChange implements AutoCloseable {
     }
 
     private SliceLoader.Outlet outlet(Shape shape) {
-        // In a merge, a row that had waited would overwrite a later one with its key.
+        // In a merge, a row that had waited would overwrite a later one with its key, if there can be one.
         Predicate<Reject.Reason> lacksParent = config.mode() == LoadConfig.Mode.MERGE
+                        && input.fit().filter(TableFit::hasUniqueKeys).isEmpty()
                 ? refusal -> false
                 : plan.target().refusalsByItself();
         return new SliceLoader.Outlet(
@@ -156,6 +185,7 @@ public final class TargetChange implements AutoCloseable {
     /** Proves that read = written + rejected, and holds the reject limit. */
     public void balanceSource() {
         account.close();
+        close();
     }
 
     /** False if rows were deleted on the word of rejected ones alone. The load must then start over. */
@@ -169,8 +199,10 @@ public final class TargetChange implements AutoCloseable {
                 && plan.slices().stream()
                         .anyMatch(slice -> input.ownWindows(slice).isPresent());
         balance.ifPresent(books -> books.check(account.counts(), mayOvertake));
+        Optional<Map<String, Long>> deleted =
+                missing.map(found -> found.balance(account.counts())).or(() -> balance.map(TargetBalance::deleted));
         noteWindowsNotRead();
-        balance.ifPresent(books -> transaction.noteDeleted(books.deleted()));
+        deleted.ifPresent(transaction::noteDeleted);
         input.release();
     }
 
@@ -182,7 +214,7 @@ public final class TargetChange implements AutoCloseable {
                     .forEach(window -> transaction.note(window.name(), WindowResult.State.UNCHANGED, RowCounts.NONE));
             windows.covered().stream()
                     .filter(window ->
-                            config.mode().deletes() && window instanceof Window.Dated && !read.contains(window.name()))
+                            config.deletes() && window instanceof Window.Dated && !read.contains(window.name()))
                     .sorted(Window.order())
                     .forEach(window -> transaction.note(window.name(), WindowResult.State.EMPTIED, RowCounts.NONE));
         });
@@ -200,5 +232,6 @@ public final class TargetChange implements AutoCloseable {
     @Override
     public void close() {
         sender.shutdown();
+        outlets.clear();
     }
 }

@@ -12,6 +12,7 @@ public abstract sealed class TrancheException extends RuntimeException
                 ConfigException,
                 DataRefusedException,
                 JobRunningException,
+                RunSkippedException,
                 RunStoppedException {
     private static final long serialVersionUID = 1L;
 

@@ -1,28 +1,30 @@
 package dev.tranche.run;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tranche.config.Project;
 import dev.tranche.config.TableFamily;
+import dev.tranche.config.TableName;
+import dev.tranche.database.Catalog;
+import dev.tranche.database.Databases;
+import dev.tranche.database.Session;
+import dev.tranche.ledger.Ledger;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.OperationFailedException;
+import dev.tranche.problem.Suggestions;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
-import java.util.stream.Collectors;
 import java.util.List;
-import dev.tranche.config.Project;
-import dev.tranche.database.Session;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Collection;
-import java.util.Set;
-import java.util.Comparator;
-import dev.tranche.database.Catalog;
-import java.util.Optional;
-import java.util.HashMap;
-import dev.tranche.ledger.Ledger;
 import java.util.Map;
-import dev.tranche.problem.OperationFailedException;
-import java.util.ArrayList;
-import dev.tranche.database.Databases;
-import dev.tranche.problem.ConfigException;
-import dev.tranche.problem.Suggestions;
-import dev.tranche.config.TableName;
-import static java.util.Objects.requireNonNull;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
 /** Finds the tables of a project's families. */
 public final class Families {
     private final Project project;
@@ -49,7 +51,8 @@ public final class Families {
             var bySchema = new HashMap<Optional<String>, List<TableName>>();
             for (TableName pattern : family.patterns()) {
                 List<TableName> matching = bySchema
-                        .computeIfAbsent(Optional.ofNullable(pattern.schema()), unused -> catalog.list(pattern.schema()))
+                        .computeIfAbsent(
+                                Optional.ofNullable(pattern.schema()), unused -> catalog.list(pattern.schema()))
                         .stream()
                         .filter(table -> TableFamily.matches(pattern, table))
                         .toList();
@@ -66,7 +69,8 @@ public final class Families {
         refuseSlips(family, all, members, absent);
         listed.put(
                 family.file(),
-                new Listing(family, members.stream().collect(Collectors.toMap(TableFamily.Member::job, member -> member))));
+                new Listing(
+                        family, members.stream().collect(Collectors.toMap(TableFamily.Member::job, member -> member))));
         return members;
     }
 
@@ -75,7 +79,10 @@ public final class Families {
      * renamed, which shows as one table going while another comes. A table that has only gone stops nothing.
      */
     private void refuseSlips(
-            TableFamily family, List<TableFamily.Member> all, List<TableFamily.Member> members, List<TableName> absent) {
+            TableFamily family,
+            List<TableFamily.Member> all,
+            List<TableFamily.Member> members,
+            List<TableName> absent) {
         List<String> idle = family.overridden().stream()
                 .filter(key -> all.stream().noneMatch(member -> member.isMeantBy(key)))
                 .toList();
@@ -85,16 +92,25 @@ public final class Families {
         String where = "config/jobs/" + family.file() + ": ";
         Map<TableFamily.Member, Boolean> known = ledger.familyTables().known(family.file());
         for (TableName pattern : members.isEmpty() ? family.patterns() : absent) {
-            if (members.isEmpty() || known.keySet().stream().noneMatch(gone -> TableFamily.matches(pattern, gone.table()))) {
-                throw new ConfigException(where + "source.tables: " + pattern + " matches no table on " + family.connection()
-                        + (absent.contains(pattern) ? ". If it exists, grant this user SELECT on it." : " that is not under `except`."));
+            if (members.isEmpty()
+                    || known.keySet().stream().noneMatch(gone -> TableFamily.matches(pattern, gone.table()))) {
+                throw new ConfigException(
+                        where + "source.tables: " + pattern + " matches no table on " + family.connection()
+                                + (absent.contains(pattern)
+                                        ? ". If it exists, grant this user SELECT on it."
+                                        : " that is not under `except`."));
             }
         }
         boolean hasNewTables = !known.keySet().containsAll(members);
         for (String key : idle) {
-            if (known.entrySet().stream().noneMatch(gone -> gone.getKey().isMeantBy(key) && !(gone.getValue() && hasNewTables))) {
+            if (known.entrySet().stream()
+                    .noneMatch(gone -> gone.getKey().isMeantBy(key) && !(gone.getValue() && hasNewTables))) {
                 throw new ConfigException(where + "overrides: `" + key + "` matches no table."
-                        + Suggestions.didYouMean(key, members.stream().map(member -> member.table().name()).toList())
+                        + Suggestions.didYouMean(
+                                key,
+                                members.stream()
+                                        .map(member -> member.table().name())
+                                        .toList())
                         + " Correct or remove it.");
             }
         }
@@ -121,7 +137,9 @@ public final class Families {
                 .or(() -> remembered)
                 .orElseThrow(() -> new ConfigException("config/jobs/" + family.file() + ": source.tables: job " + job
                         + " is not among these tables."
-                        + Suggestions.didYouMean(job, members.stream().map(TableFamily.Member::job).toList())));
+                        + Suggestions.didYouMean(
+                                job,
+                                members.stream().map(TableFamily.Member::job).toList())));
     }
 
     /** As the family's last whole run knew them. */
@@ -159,7 +177,8 @@ public final class Families {
                 : changes.entrySet().stream()
                         .map(change -> "The table " + change.getKey().table()
                                 + (change.getValue()
-                                        ? " is new in family " + file + ", as job " + change.getKey().job() + "."
+                                        ? " is new in family " + file + ", as job "
+                                                + change.getKey().job() + "."
                                         : " has left family " + file + ". What its job delivered stays as it is."))
                         .sorted()
                         .toList();

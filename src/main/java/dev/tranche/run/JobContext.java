@@ -6,17 +6,21 @@ import dev.tranche.config.DateExpression;
 import dev.tranche.config.Job;
 import dev.tranche.config.Rule;
 import dev.tranche.config.WindowConfig;
+import dev.tranche.database.SharedMoment;
 import dev.tranche.plan.Reach;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.row.Period;
 import dev.tranche.row.Window;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
  * A job with its parameters evaluated, and all that planning and reading it need. It holds no lock and is not in the
  * ledger, so {@code check}, {@code verify} and a cluster's workers have one too.
+ *
+ * @param moment that of the job's family, if it is run with it
  */
 public record JobContext(
         Workspace workspace,
@@ -27,7 +31,8 @@ public record JobContext(
         Progress progress,
         Cancellation cancellation,
         CleanUps cleanUps,
-        Spool spool) {
+        Spool spool,
+        Optional<SharedMoment> moment) {
 
     /** For a command that writes nothing to the project. Its spool is a temporary folder, since the job may be running. */
     public static <T> T inspect(Workspace workspace, RunRequest request, Job job, Function<JobContext, T> work) {
@@ -42,7 +47,8 @@ public record JobContext(
                     new Progress(),
                     new Cancellation(),
                     cleanUps,
-                    Spool.temporary(cleanUps)));
+                    Spool.temporary(cleanUps),
+                    Optional.empty()));
         }
     }
 
@@ -55,7 +61,8 @@ public record JobContext(
             Progress progress,
             Cancellation cancellation,
             CleanUps cleanUps,
-            Spool spool) {
+            Spool spool,
+            Optional<SharedMoment> moment) {
         request.refuseIfUnsuited(job);
         Bounds bounds = Bounds.evaluate(job, request, parameters);
         job.boundParameters().forEach(parameters::parameter);
@@ -69,7 +76,13 @@ public record JobContext(
         request.params().keySet().stream()
                 .filter(name -> !parameters.shown().containsKey(name))
                 .forEach(name -> progress.warn("--param " + name + " has no effect: this run does not use it."));
-        return new JobContext(workspace, request, job, parameters, bounds, progress, cancellation, cleanUps, spool);
+        return new JobContext(
+                workspace, request, job, parameters, bounds, progress, cancellation, cleanUps, spool, moment);
+    }
+
+    public JobContext of(Job other) {
+        return new JobContext(
+                workspace, request, other, parameters, bounds, progress, cancellation, cleanUps, spool, moment);
     }
 
     public boolean has(RunRequest.Flag flag) {
@@ -100,6 +113,10 @@ public record JobContext(
                 request.from() == null && request.to() == null ? window.recheck() : null,
                 bounds.freezeBefore(),
                 parameters.now());
+    }
+
+    public boolean isCancelled() {
+        return cancellation.problem().isPresent();
     }
 
     public void warn(String warning) {

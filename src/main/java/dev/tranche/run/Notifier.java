@@ -1,6 +1,5 @@
 package dev.tranche.run;
 
-import java.time.Instant;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tranche.config.Json;
 import dev.tranche.config.Notification;
@@ -11,6 +10,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -41,7 +41,12 @@ public final class Notifier {
     }
 
     public static void sendLate(
-            List<Notification> notifications, String job, Instant deadline, Optional<String> lastDelivery, String text, Consumer<String> warn) {
+            List<Notification> notifications,
+            String job,
+            Instant deadline,
+            Optional<String> lastDelivery,
+            String text,
+            Consumer<String> warn) {
         ObjectNode body = Json.MAPPER
                 .createObjectNode()
                 .put("event", "late")
@@ -65,7 +70,7 @@ public final class Notifier {
             case SUCCEEDED -> report.status().equals(RunReport.SUCCEEDED);
             case REJECTS -> report.rows().rejected() > 0;
             case WARNINGS -> !report.warnings().isEmpty();
- case LATE -> false;
+            case LATE -> false;
         };
     }
 

@@ -1,7 +1,6 @@
 package dev.tranche.run;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import dev.tranche.ledger.CommandResult;
 import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowCounts;
 import dev.tranche.ledger.WindowResult;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A run's counts as they grow. Its steps add to them; a progress bar reads them. */
 public final class Progress {
@@ -19,8 +19,8 @@ public final class Progress {
     private final Set<String> warnings = new LinkedHashSet<>();
     private RowCounts rows = RowCounts.NONE;
     private WindowCounts windows = WindowCounts.NONE;
-    private @Nullable String output;
- private int planned;
+    private @Nullable CommandResult command;
+    private int planned;
     private int done;
     private int warningsLeftOut;
 
@@ -60,13 +60,12 @@ public final class Progress {
         }
     }
 
-    /** The end of what a command has printed. */
-    public synchronized void keepOutput(String text) {
-        output = text;
+    public synchronized void commandEnded(CommandResult result) {
+        command = result;
     }
 
-    synchronized Optional<String> output() {
-        return Optional.ofNullable(output);
+    synchronized @Nullable CommandResult command() {
+        return command;
     }
 
     public synchronized RowCounts rows() {

@@ -6,12 +6,15 @@ import dev.tranche.config.LoadConfig;
 import dev.tranche.config.Moment;
 import dev.tranche.config.Rule;
 import dev.tranche.config.Source;
+import dev.tranche.database.Databases;
 import dev.tranche.database.Reservation;
 import dev.tranche.database.Session;
+import dev.tranche.database.SharedMoment;
 import dev.tranche.database.TableSource;
 import dev.tranche.quality.RowChecker;
 import dev.tranche.quality.RuleBook;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,8 +35,11 @@ public final class RunConnections implements RuleBook.Context, AutoCloseable {
     private final Reservation reservation;
 
     private final RuleBook rules;
-    private final Set<Session> forErrors = ConcurrentHashMap.newKeySet();
-    private final Map<ConnectionConfig, Session> sessions = new HashMap<>();
+    private final Set<Session> forErrors;
+    private final Map<ConnectionConfig, Session> sessions;
+
+    /** Whether the connections are those of several loads in one transaction, and outlast this. */
+    private final boolean lent;
 
     public RunConnections(JobContext context, int readers) {
         this(context, readers, List.of());
@@ -45,8 +51,51 @@ public final class RunConnections implements RuleBook.Context, AutoCloseable {
     }
 
     public RunConnections(JobContext context, Reservation reservation) {
+        this(context, reservation, ConcurrentHashMap.newKeySet(), new HashMap<>(), false);
+    }
+
+    /** For loads that take turns on the same connections. */
+    public static RunConnections together(List<JobContext> loads) {
+        JobContext first = loads.get(0);
+        var needed = new ArrayList<ConnectionConfig>();
+        for (JobContext load : loads) {
+            var more = new ArrayList<>(besideTheReaders(load));
+            needed.forEach(more::remove);
+            needed.addAll(more);
+        }
+        loads.stream()
+                .filter(load -> momentOf(load).isEmpty())
+                .forEach(load -> needed.add(load.job().database().orElseThrow().connection()));
+        Databases databases = first.workspace().databases();
+        return new RunConnections(
+                first,
+                first.cancellation()
+                        .interruptibly(() -> first.moment()
+                                .map(moment -> databases.reserveInFamily(needed, moment, 1))
+                                .orElseGet(() -> databases.reserve(needed, null, 0))
+                                .of(first.job().name())));
+    }
+
+    /** With the rules of one of those loads. */
+    public RunConnections lendTo(JobContext load) {
+        return new RunConnections(load, reservation, forErrors, sessions, true);
+    }
+
+    private static Optional<SharedMoment> momentOf(JobContext context) {
+        return context.moment().filter(moment -> moment.includes(context.job()));
+    }
+
+    private RunConnections(
+            JobContext context,
+            Reservation reservation,
+            Set<Session> forErrors,
+            Map<ConnectionConfig, Session> sessions,
+            boolean lent) {
         this.context = context;
         this.reservation = reservation;
+        this.forErrors = forErrors;
+        this.sessions = sessions;
+        this.lent = lent;
         context.cancellation().onCancel(() -> reservation.cancel(session -> !forErrors.contains(session)));
         rules = new RuleBook(context.job(), this);
     }
@@ -56,10 +105,15 @@ public final class RunConnections implements RuleBook.Context, AutoCloseable {
         List<ConnectionConfig> needed =
                 Stream.concat(besideTheReaders(context).stream(), more.stream()).toList();
         int wantedReaders = source == null ? 0 : TableSource.connectionsFor(source, readers);
+        Databases databases = context.workspace().databases();
+        // A load reads on one connection, and a family's needs no other to keep its moment.
+        int inFamily = context.job().load() == null ? wantedReaders : 1;
         return context.cancellation()
-                .interruptibly(() -> context.workspace()
-                        .databases()
-                        .reserve(needed, source == null ? null : source.connection(), wantedReaders));
+                .interruptibly(() -> momentOf(context)
+                        .map(moment -> databases.reserveInFamily(needed, moment, inFamily))
+                        .orElseGet(() ->
+                                databases.reserve(needed, source == null ? null : source.connection(), wantedReaders)))
+                .of(context.job().name());
     }
 
     /** An entry for each connection that a run needs at once, apart from those that read its source. */
@@ -96,6 +150,11 @@ public final class RunConnections implements RuleBook.Context, AutoCloseable {
     }
 
     public Session openForErrors() {
+        Optional<Session> open =
+                forErrors.stream().filter(any -> lent).filter(Session::isAlive).findFirst();
+        if (open.isPresent()) {
+            return open.get();
+        }
         Session session = reservation.open(errorsConnection(context));
         forErrors.add(session);
         return session;
@@ -167,6 +226,8 @@ public final class RunConnections implements RuleBook.Context, AutoCloseable {
     @Override
     public void close() {
         rules.close();
-        reservation.close();
+        if (!lent) {
+            reservation.close();
+        }
     }
 }

@@ -6,6 +6,7 @@ import dev.tranche.config.Project;
 import dev.tranche.ledger.JobLock;
 import dev.tranche.ledger.RunReport;
 import dev.tranche.problem.JobRunningException;
+import dev.tranche.problem.RunSkippedException;
 import dev.tranche.problem.Secrets;
 import dev.tranche.problem.TrancheException;
 import java.time.Instant;
@@ -24,7 +25,12 @@ public final class RunEntry {
      * @param job is asked once the run is in the ledger, so that a broken job file is a failed run there
      */
     public record Submission(
-            RunRequest request, RunTrigger trigger, Supplier<Job> job, RunQueue queue, Progress progress) {}
+            RunRequest request,
+            RunTrigger trigger,
+            Supplier<Job> job,
+            RunQueue queue,
+            Progress progress,
+            Company company) {}
 
     private final Workspace workspace;
     private final Submission submission;
@@ -53,7 +59,7 @@ public final class RunEntry {
     /** Takes the job's lock and enters the run in the ledger. Empty, with nothing held, if its trigger is no longer due. */
     public static Optional<RunEntry> open(Workspace workspace, Submission submission) {
 
-        JobLock lock = workspace.ledger().lock(submission.request().job());
+        JobLock lock = submission.company().locks().apply(submission.request().job());
         try {
             if (submission.trigger().isDue().getAsBoolean()) {
                 return Optional.of(new RunEntry(workspace, submission, lock));
@@ -77,18 +83,22 @@ public final class RunEntry {
         }
     }
 
-    /** For the command line, which runs one job at a time, as its file now has it. */
-    public static RunEntry forCommand(Workspace workspace, RunRequest request, Progress progress) {
+    /** For a run that never reached the ledger. It tells the job's webhooks. */
+    public static Outcome failureToStart(Project project, String job, RuntimeException thrown) {
+        TrancheException problem = TrancheException.from(thrown);
+        announceFailureToStart(project, job, problem, unreachable -> {});
+        return new Outcome(
+                RunReport.refused(job, problem.exitCode(), project.secrets().hide(problem.getMessage())),
+                Optional.of(problem));
+    }
+
+    public static RunEntry forCommand(
+            Workspace workspace, RunRequest request, Supplier<Job> job, Progress progress, Company company) {
         // A name that is no job's must not get a lock file, or a run in the ledger.
         workspace.project().jobFiles().fileOf(request.job());
         return open(
                         workspace,
-                        new Submission(
-                                request,
-                                RunTrigger.named("command"),
-                                () -> workspace.job(request.job()),
-                                new RunQueue(1),
-                                progress))
+                        new Submission(request, RunTrigger.named("command"), job, new RunQueue(1), progress, company))
                 .orElseThrow();
     }
 
@@ -138,10 +148,22 @@ public final class RunEntry {
         var evaluating = new Parameters(workspace, request(), started.atZone(job().zone()));
         parameters = evaluating;
         unrecordedSuccess.filter(any -> !request().hasOverrides()).ifPresent(evaluating::countAsSuccess);
-        JobContext context =
-                JobContext.evaluate(workspace, request(), job(), evaluating, progress(), cancellation, cleanUps, spool);
+        JobContext context = JobContext.evaluate(
+                workspace,
+                request(),
+                job(),
+                evaluating,
+                progress(),
+                cancellation,
+                cleanUps,
+                spool,
+                submission.company().moment());
         workspace.ledger().update(reportSoFar());
         return new Run(context, id(), started, submission.trigger().name(), lock);
+    }
+
+    public boolean hasEnded() {
+        return outcome != null;
     }
 
     public RunReport reportSoFar() {
@@ -193,7 +215,12 @@ public final class RunEntry {
 
     private Outcome ended(Optional<TrancheException> problem) {
         return new Outcome(
-                report(problem.isEmpty() ? RunReport.SUCCEEDED : RunReport.FAILED, problem.orElse(null)), problem);
+                report(
+                        problem.map(cause ->
+                                        cause instanceof RunSkippedException ? RunReport.SKIPPED : RunReport.FAILED)
+                                .orElse(RunReport.SUCCEEDED),
+                        problem.orElse(null)),
+                problem);
     }
 
     private RunReport report(String status, @Nullable TrancheException problem) {
@@ -212,6 +239,6 @@ public final class RunEntry {
                 running ? null : workspace.project().now().toString(),
                 running ? null : problem == null ? 0 : problem.exitCode(),
                 problem == null ? null : secrets.hide(problem.getMessage()),
- progress().output().map(secrets::hide).orElse(null));
+                progress().command());
     }
 }

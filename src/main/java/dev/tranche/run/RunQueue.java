@@ -11,7 +11,7 @@ public final class RunQueue {
     }
 
     /** The slot is given back with the clean-ups. */
-    void awaitTurn(Cancellation cancellation, CleanUps cleanUps) {
+    public void awaitTurn(Cancellation cancellation, CleanUps cleanUps) {
         cancellation.acquire(slots, 1);
         cleanUps.add(slots::release);
     }

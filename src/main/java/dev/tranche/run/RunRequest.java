@@ -59,6 +59,13 @@ public record RunRequest(
                 Stream.concat(flags.stream(), Stream.of(flag)).collect(Collectors.toSet()));
     }
 
+    /** For one of several jobs that were asked for together. Only those that have windows can take a range. */
+    public RunRequest suitedTo(Job given) {
+        return given.window() != null && given.database().isPresent()
+                ? this
+                : new RunRequest(job, null, null, asOf, params, files, flags);
+    }
+
     /** Refuses dates that cannot be read, and parameters that do not exist, without evaluating any. */
     public void validate(Project project) {
         Set<String> known = project.parameterNames();
@@ -74,6 +81,9 @@ public record RunRequest(
     }
 
     void refuseIfUnsuited(Job given) {
+        if (given.isCommand() && (has(Flag.REPLAY) || !files.isEmpty())) {
+            throw new ConfigException("Job " + job + " is a command, which moves no rows.");
+        }
         if (has(Flag.REPLAY) && given.load() == null) {
             throw new ConfigException(
                     "Job " + job + " is an export, which has nothing to replay. Correct the source, and run it again.");

@@ -11,7 +11,6 @@ import dev.tranche.database.Databases;
 import dev.tranche.database.Session;
 import dev.tranche.ledger.Ledger;
 import dev.tranche.ledger.ParameterTable;
-import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.TrancheException;
 import dev.tranche.rejects.ErrorReport;
@@ -35,13 +34,13 @@ public final class Workspace implements AutoCloseable {
     private final Project project;
     private final Databases databases;
     private final Ledger ledger;
- private final Families families;
+    private final Families families;
 
     private Workspace(Project project, Databases databases, boolean writes) {
         this.project = project;
         this.databases = databases;
         ledger = new Ledger(project, databases, writes);
- families = new Families(project, databases, ledger);
+        families = new Families(project, databases, ledger);
     }
 
     public static Workspace forWriting(Project project) {
@@ -115,7 +114,8 @@ public final class Workspace implements AutoCloseable {
                 if (matches.test(file)) {
                     found.addAll(jobsOrFile(file));
                 } else if (!fixed.equals(pattern)
-                        && (fixed.startsWith(file + ".") || file.startsWith(fixed)) && isFamily(file, fixed.startsWith(file + "."))) {
+                        && (fixed.startsWith(file + ".") || file.startsWith(fixed))
+                        && isFamily(file, fixed.startsWith(file + "."))) {
                     jobsOrFile(file).stream()
                             .filter(job -> matches.test(job) || job.equals(file))
                             .forEach(found::add);
@@ -124,6 +124,11 @@ public final class Workspace implements AutoCloseable {
             jobs.addAll(found.isEmpty() ? List.of(pattern) : found);
         }
         return List.copyOf(jobs);
+    }
+
+    /** Where jobs were named together or by a pattern, a range is for those that have windows. */
+    public RunRequest suited(RunRequest request, List<String> patterns) {
+        return patterns.equals(List.of(request.job())) ? request : request.suitedTo(job(request.job()));
     }
 
     /** A family whose tables cannot be listed stands for itself, and its run says why. */
@@ -151,7 +156,9 @@ public final class Workspace implements AutoCloseable {
     public List<String> jobsOf(String file) {
         return project.jobFiles()
                 .family(file)
-                .map(family -> families.list(family).stream().map(TableFamily.Member::job).toList())
+                .map(family -> families.list(family).stream()
+                        .map(TableFamily.Member::job)
+                        .toList())
                 .orElse(List.of(file));
     }
 

@@ -1,7 +1,10 @@
 package dev.tranche.server;
 
 import dev.tranche.config.Job;
+import dev.tranche.config.JobFiles;
 import dev.tranche.config.Schedule;
+import dev.tranche.config.TableFamily;
+import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.TrancheException;
 import dev.tranche.run.Workspace;
 import java.io.IOException;
@@ -25,7 +28,24 @@ final class JobBoard {
     private static final Duration FAMILY_REFRESH = Duration.ofMinutes(1);
 
     /** {@code job} is null if no version of it has been good. It keeps its schedule then, so that each firing is an alert. */
-    record Entry(String name, @Nullable Job job, @Nullable String problem, Optional<Schedule> schedule) {}
+    record Entry(
+            String name,
+            String file,
+            @Nullable Job job,
+            @Nullable String problem,
+            Job.Timing timing) {
+        Optional<Schedule> schedule() {
+            return Optional.ofNullable(timing.schedule());
+        }
+
+        boolean isOfFamily() {
+            return !file.equals(name);
+        }
+
+        Job lastGood() {
+            return Optional.ofNullable(job).orElseThrow(() -> new ConfigException(String.valueOf(problem)));
+        }
+    }
 
     private record Loaded(String version, Instant at, boolean isFamily, List<Entry> entries) {}
 
@@ -94,13 +114,15 @@ final class JobBoard {
         List<Entry> old = before == null ? List.of() : before.entries();
         List<Entry> entries;
         try {
-            entries =
-                    workspace.jobsOf(file).stream().map(name -> read(name, old)).toList();
+            entries = workspace.jobsOf(file).stream()
+                    .map(name -> read(name, file, old))
+                    .toList();
         } catch (TrancheException e) {
-            entries = old.isEmpty()
-                    ? List.of(broken(file, null, e))
-                    : old.stream()
-                            .map(entry -> broken(entry.name(), entry.job(), e))
+            List<Entry> known = old.isEmpty() && isFamily ? remembered(file) : old;
+            entries = known.isEmpty()
+                    ? List.of(broken(file, file, null, e))
+                    : known.stream()
+                            .map(entry -> broken(entry.name(), file, entry.job(), e))
                             .toList();
         } finally {
             loading.remove(file);
@@ -117,10 +139,34 @@ final class JobBoard {
         }
     }
 
-    private Entry read(String name, List<Entry> old) {
+    /** A family whose source is down at the start has the tables of its last run. */
+    private List<Entry> remembered(String file) {
+        try {
+            JobFiles files = workspace.project().jobFiles();
+            TableFamily family = files.family(file).orElseThrow(() -> new ConfigException(file + " is no family."));
+            return workspace.families().remembered(family, false).stream()
+                    .map(member -> files.job(family, member))
+                    .map(job -> new Entry(job.name(), file, job, null, job.timing()))
+                    .toList();
+        } catch (TrancheException unreadable) {
+            return List.of();
+        }
+    }
+
+    /** As the source has them now, or else as they were. */
+    List<Entry> refreshed(String family) {
+        Loaded known = byFile.get(family);
+        if (known != null && loading.add(family)) {
+            load(family, known.version(), true);
+        }
+        return entries().stream().filter(entry -> entry.file().equals(family)).toList();
+    }
+
+    private Entry read(String name, String file, List<Entry> old) {
         try {
             Job job = workspace.job(name);
-            return new Entry(name, job, null, Optional.ofNullable(job.schedule()));
+
+            return new Entry(name, file, job, null, job.timing());
         } catch (TrancheException e) {
             Job lastGood = old.stream()
                     .filter(entry -> entry.name().equals(name))
@@ -128,17 +174,16 @@ final class JobBoard {
                     .filter(Objects::nonNull)
                     .findFirst()
                     .orElse(null);
-            return broken(name, lastGood, e);
+            return broken(name, file, lastGood, e);
         }
     }
 
-    private Entry broken(String name, @Nullable Job lastGood, TrancheException problem) {
+    private Entry broken(String name, String file, @Nullable Job lastGood, TrancheException problem) {
         return new Entry(
                 name,
+                file,
                 lastGood,
                 problem.getMessage(),
-                lastGood == null
-                        ? workspace.project().jobFiles().outline(name).schedule()
-                        : Optional.ofNullable(lastGood.schedule()));
+                lastGood == null ? workspace.project().jobFiles().outline(name).timing() : lastGood.timing());
     }
 }

@@ -31,12 +31,20 @@ import java.util.stream.Stream;
 final class Metrics {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Map<String, AtomicLong> lastSuccess = new ConcurrentHashMap<>();
+    private final Map<String, AtomicLong> late = new ConcurrentHashMap<>();
+    private final Function<JobBoard.Entry, Optional<Boolean>> isLate;
     private final JobBoard jobs;
     private final Ledger ledger;
     private final Optional<Coordinator> coordinator;
     private volatile Roster roster = Roster.NO_CLUSTER;
 
-    Metrics(JobBoard jobs, Ledger ledger, Supplier<Number> running, Optional<Coordinator> coordinator) {
+    Metrics(
+            JobBoard jobs,
+            Ledger ledger,
+            Supplier<Number> running,
+            Function<JobBoard.Entry, Optional<Boolean>> isLate,
+            Optional<Coordinator> coordinator) {
+        this.isLate = isLate;
         this.jobs = jobs;
         this.ledger = ledger;
         this.coordinator = coordinator;
@@ -118,6 +126,13 @@ final class Metrics {
         Map<String, RunReport> succeeded;
         try {
             succeeded = ledger.latestRuns(RunReport.SUCCEEDED);
+            jobs.entries().stream()
+                    .filter(entry -> isLate.apply(entry).isPresent() || late.containsKey(entry.name()))
+                    .forEach(entry -> late.computeIfAbsent(
+                                    entry.name(),
+                                    job -> requireNonNull(
+                                            registry.gauge("tranche.late", Tags.of("job", job), new AtomicLong())))
+                            .set(isLate.apply(entry).orElse(false) ? 1 : 0));
         } catch (OperationFailedException ledgerDown) {
             succeeded = Map.of();
         }

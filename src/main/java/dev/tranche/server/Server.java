@@ -27,6 +27,8 @@ public final class Server implements AutoCloseable {
     private final JobBoard jobs;
     private final Runs runs;
     private final Schedules schedules;
+    private final Dependents dependents;
+    private final Deadlines deadlines;
     private final UserRoutes userRoutes;
     private final CompletableFuture<Metrics> metrics = new CompletableFuture<>();
     private final Health health;
@@ -47,8 +49,11 @@ public final class Server implements AutoCloseable {
         coordinator = Coordinator.enlist(workspace, () -> engine, log::say);
         access = new Access(workspace.project(), config);
         jobs = new JobBoard(workspace, log, threads);
-        runs = new Runs(workspace, engine, jobs, threads, config.mostRuns(), this::finished, this::announce);
-        schedules = new Schedules(engine.camel(), jobs, runs, workspace.ledger().firings(), log);
+        runs = new Runs(workspace, engine, jobs, threads, config.mostRuns(), log, this::finished, this::announce);
+        dependents = new Dependents(workspace, jobs, runs, log);
+        deadlines = new Deadlines(workspace, jobs, threads, log);
+        schedules = new Schedules(
+                engine.camel(), jobs, runs, dependents, workspace.ledger().firings(), log);
         health = new Health(log);
         inboxes = new Inboxes(workspace, jobs, runs, threads, log, config.settle());
         userRoutes = new UserRoutes(engine.camel(), runs, log);
@@ -69,7 +74,7 @@ public final class Server implements AutoCloseable {
     }
 
     public void startTriggers() {
-        metrics.complete(new Metrics(jobs, workspace.ledger(), runs::count, coordinator));
+        metrics.complete(new Metrics(jobs, workspace.ledger(), runs::count, deadlines::isLate, coordinator));
         CamelContext camel = engine.camel();
         camel.getRegistry().bind("server", this);
         camel.getRegistry().bind("schedules", schedules);
@@ -95,6 +100,14 @@ public final class Server implements AutoCloseable {
         });
     }
 
+    public void startDependents() {
+        health.attend("starting jobs whose needs are met", dependents::startThoseDue);
+    }
+
+    public void judgeDeadlines() {
+        health.attend("judging deadlines", deadlines::judgeThosePassed);
+    }
+
     public void takeSettledFiles() {
         health.attend("watching the drop folders", inboxes::takeSettledFiles);
     }
@@ -116,8 +129,7 @@ public final class Server implements AutoCloseable {
     }
 
     private void finished(RunReport report) {
-        report.warnings().forEach(warning -> log.say("warning: " + report.job() + ": " + warning));
-        log.say(report.summary() + (report.error() == null ? "" : " " + report.error()));
+        log.tellOf(report);
         if (report.run() != null) {
             metrics.join().record(report);
         }

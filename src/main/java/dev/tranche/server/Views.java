@@ -84,7 +84,8 @@ final class Views {
         Optional<Schedule> schedule = job.map(Job::schedule);
         return new JobView(
                 entry.name(),
-                job.map(known -> known.isCommand() ? "command" : known.load() == null ? "export" : "load").orElse(null),
+                job.map(known -> known.isCommand() ? "command" : known.load() == null ? "export" : "load")
+                        .orElse(null),
                 job.map(Views::source).orElse(null),
                 job.map(Views::targets).orElse(List.of()),
                 job.map(Job::window).map(window -> window.unit().toString()).orElse(null),

@@ -108,7 +108,7 @@ public final class Census {
         hasChosenItsWay = true;
         dates = Optional.of(scannedBy);
         counts.clear();
- rows.forEach((window, count) -> counts.put(window, new Fingerprint(count, 0)));
+        rows.forEach((window, count) -> counts.put(window, new Fingerprint(count, 0)));
         cover(period);
     }
 
@@ -131,7 +131,9 @@ public final class Census {
     }
 
     public long rowsOf(Window window) {
-        return known(window).map(Fingerprint::rows).orElseGet(() -> source.counts().rows(source.in(List.of(window))));
+        return known(window)
+                .map(Fingerprint::rows)
+                .orElseGet(() -> source.counts().rows(source.in(List.of(window))));
     }
 
     /** Empty where the database would have to be asked. */
@@ -166,8 +168,8 @@ public final class Census {
     /** Windows share their edges, so only the gaps between those that were found could hide a row. */
     private void refuseRowsBetween(Periods periods, Collection<? extends Window> found) {
         if (source.isOneMoment()) {
-            refuseUnplaced(
-                    source.counts().rowsIn(periods.minus(Periods.ofWindows(found)).list()));
+            refuseUnplaced(source.counts()
+                    .rowsIn(periods.minus(Periods.ofWindows(found)).list()));
         }
     }
 

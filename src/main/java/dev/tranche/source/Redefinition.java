@@ -27,7 +27,8 @@ public record Redefinition(String output, List<String> changes, boolean hasOther
             return;
         }
         long missed = kept.isEmpty() && hasOtherRows
-                ? source.counts().rowsIn(coverage.covered().minus(scope.periods()).list())
+                ? source.counts()
+                        .rowsIn(coverage.covered().minus(scope.periods()).list())
                 : 0;
         if (!kept.isEmpty() || missed > 0) {
             throw new DataRefusedException(

@@ -48,7 +48,7 @@ public final class SourceWindows implements WindowChoice.SourceCounts {
     private final Census census;
     private Optional<SharedScan> allRows = Optional.empty();
     private Periods scanned = Periods.NONE;
- private boolean prefersQueries;
+    private boolean prefersQueries;
 
     public SourceWindows(
             JobContext context,
@@ -102,7 +102,8 @@ public final class SourceWindows implements WindowChoice.SourceCounts {
     /** The windows that may have rows in these periods, and `undated`; or for a job with no window, `all`. */
     public List<Window> windowsOf(Periods periods) {
         if (source.readsAtOnce() && (allRows.isEmpty() || !scanned.plus(periods).equals(scanned))) {
-            Period span = scanned.plus(periods).span().orElse(new Period(Period.CALENDAR.start(), Period.CALENDAR.start()));
+            Period span =
+                    scanned.plus(periods).span().orElse(new Period(Period.CALENDAR.start(), Period.CALENDAR.start()));
             readAtOnce(span);
             scanned = Periods.of(span);
         }
@@ -130,8 +131,9 @@ public final class SourceWindows implements WindowChoice.SourceCounts {
 
     @Override
     public boolean hasRowsBefore(Window.Dated window) {
-        return source.counts().rowsIn(Periods.of(new Period(Period.CALENDAR.start(), window.start()))
-                        .list())
+        return source.counts()
+                        .rowsIn(Periods.of(new Period(Period.CALENDAR.start(), window.start()))
+                                .list())
                 > 0;
     }
 

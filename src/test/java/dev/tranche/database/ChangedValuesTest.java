@@ -1,10 +1,10 @@
 package dev.tranche.database;
 
-import dev.tranche.testing.Postgres17;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.testing.MariaDb;
 import dev.tranche.testing.Postgres;
+import dev.tranche.testing.Postgres17;
 import dev.tranche.testing.TestDatabase;
 import dev.tranche.testing.TestProject;
 import java.io.IOException;

@@ -38,7 +38,7 @@ class CompatibilityModeTest {
                 new ConnectionConfig("db", url, Map.of(), 1, null),
                 dialect,
                 DriverManager.getConnection(url),
-                new SpareConnections(),
+                ended -> false,
                 closed -> {});
     }
 

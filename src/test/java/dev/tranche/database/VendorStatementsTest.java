@@ -137,7 +137,7 @@ class VendorStatementsTest {
                 new Class<?>[] {Connection.class},
                 (proxy, method, arguments) ->
                         method.getName().equals("abort") ? (Object) aborted.complete(true) : (Object) 50);
-        var session = new Session(null, ORACLE, connection, new SpareConnections(), closed -> {});
+        var session = new Session(null, ORACLE, connection, ended -> false, closed -> {});
 
         assertThatThrownBy(() -> ORACLE.send(session, () -> {
                     throw new SQLException("aborted: " + aborted.join());

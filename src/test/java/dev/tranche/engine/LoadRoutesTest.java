@@ -7,6 +7,7 @@ import dev.tranche.ledger.WindowCounts;
 import dev.tranche.problem.OperationFailedException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.camel.component.mock.MockEndpoint;
 import org.junit.jupiter.api.BeforeEach;
@@ -34,7 +35,10 @@ class LoadRoutesTest extends RoutesTestSupport {
     void theStepsComeInOrderWithOneMessageAWindow() throws Exception {
         var steps = new ArrayList<String>();
         for (String step : List.of("contract", "delete", "load-slice", "commit")) {
-            before("load-transaction", step, exchange -> steps.add(step + " " + db.count("g")));
+            before(
+                    Map.of("contract", "plan-load", "load-slice", "write-load").getOrDefault(step, "load-transaction"),
+                    step,
+                    exchange -> steps.add(step + " " + db.count("g")));
         }
         MockEndpoint loads = watch("load");
         MockEndpoint rejects = watch("error-table");
@@ -96,7 +100,7 @@ class LoadRoutesTest extends RoutesTestSupport {
         project.job("source: {files: '*.csv'}", "load: {connection: db, table: g, mode: append}");
         project.write("inbox/job/a.csv", "k,d\n1,2025-01-01\n");
         var contracts = new AtomicInteger();
-        before("load-transaction", "contract", exchange -> contracts.incrementAndGet());
+        before("plan-load", "contract", exchange -> contracts.incrementAndGet());
 
         run();
 

@@ -4,6 +4,7 @@ import dev.tranche.config.Environment;
 import dev.tranche.config.Project;
 import dev.tranche.ledger.RunReport;
 import dev.tranche.problem.Secrets;
+import dev.tranche.run.Company;
 import dev.tranche.run.Outcome;
 import dev.tranche.run.Progress;
 import dev.tranche.run.RunEntry;
@@ -54,7 +55,14 @@ abstract class RoutesTestSupport extends CamelTestSupport {
         }
         context.start();
         return template.requestBody(
-                        "direct:run", RunEntry.forCommand(workspace, request, new Progress()), Outcome.class)
+                        "direct:run",
+                        RunEntry.forCommand(
+                                workspace,
+                                request,
+                                () -> workspace.job(request.job()),
+                                new Progress(),
+                                Company.none(workspace)),
+                        Outcome.class)
                 .report();
     }
 

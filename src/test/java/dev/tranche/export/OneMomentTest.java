@@ -1,15 +1,15 @@
 package dev.tranche.export;
 
-import java.time.LocalDateTime;
-import dev.tranche.testing.TestDatabase;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.row.Window;
 import dev.tranche.testing.AnyDatabaseTest;
 import dev.tranche.testing.Await;
+import dev.tranche.testing.TestDatabase;
 import dev.tranche.testing.Vendor;
+import java.time.LocalDateTime;
+import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -171,7 +171,6 @@ class OneMomentTest extends AnyDatabaseTest {
         assertThat(failures.stopsTheRun()).isTrue();
     }
 
-
     /** A reader with just these rights, on the connection {@code db}. */
     private void connectAsReader(String grant) {
         String user = "r" + db.rows("SELECT DATABASE()").get(0);
@@ -195,7 +194,9 @@ class OneMomentTest extends AnyDatabaseTest {
             }
         });
         try {
-            project.job("source: {connection: db, table: v}", DAILY, TO_CSV).run().succeeded();
+            project.job("source: {connection: db, table: v}", DAILY, TO_CSV)
+                    .run()
+                    .succeeded();
         } finally {
             ended.set(true);
             writer.get();
@@ -208,7 +209,10 @@ class OneMomentTest extends AnyDatabaseTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aTransactionOfManyHoursReachesAnHourlyJob(boolean seesTransactions) throws Exception {
-        start(Vendor.MARIADB, "CREATE TABLE t (k int, d datetime, KEY (d))", "INSERT INTO t VALUES (1, '2025-01-01 00:10')");
+        start(
+                Vendor.MARIADB,
+                "CREATE TABLE t (k int, d datetime, KEY (d))",
+                "INSERT INTO t VALUES (1, '2025-01-01 00:10')");
         if (!seesTransactions) {
             connectAsReader("SELECT ON t");
         }
@@ -224,7 +228,12 @@ class OneMomentTest extends AnyDatabaseTest {
 
     @Test
     void mariaDbShowsHowLongATransactionHasBeenOpen() {
-        start(Vendor.MARIADB, "CREATE TABLE t (k int, d datetime)", "BEGIN", "INSERT INTO t VALUES (1, '2025-01-01')", "DO SLEEP(2)");
+        start(
+                Vendor.MARIADB,
+                "CREATE TABLE t (k int, d datetime)",
+                "BEGIN",
+                "INSERT INTO t VALUES (1, '2025-01-01')",
+                "DO SLEEP(2)");
         project.job(TABLE_T, DAILY, TO_CSV).at("2025-01-02T12:00").run().succeeded();
         assertThat(LocalDateTime.parse(project.manifest("out").findValue("asOf").asText()))
                 .isBetween(LocalDateTime.parse("2025-01-02T11:50"), LocalDateTime.parse("2025-01-02T11:59:58"));

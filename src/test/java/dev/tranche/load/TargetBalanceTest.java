@@ -268,20 +268,29 @@ class TargetBalanceTest extends PostgresProjectTest {
         assertThat(db.rows("SELECT k FROM g ORDER BY 1")).containsExactly("1", "7", "8");
     }
 
-
     @ParameterizedTest
     @ValueSource(strings = {"k", "renamed"})
     void aSequenceBeneathAViewIsMoved(String column) {
-        db.execute("CREATE TABLE beneath (k serial PRIMARY KEY, n int)", "CREATE VIEW g AS SELECT k AS " + column + ", n AS amount FROM beneath");
-        project.job(FILES, into("append")).load("a.csv", column + ",amount\n1,500\n7,900\n").succeeded();
+        db.execute(
+                "CREATE TABLE beneath (k serial PRIMARY KEY, n int)",
+                "CREATE VIEW g AS SELECT k AS " + column + ", n AS amount FROM beneath");
+        project.job(FILES, into("append"))
+                .load("a.csv", column + ",amount\n1,500\n7,900\n")
+                .succeeded();
         db.execute("INSERT INTO beneath (n) VALUES (0)");
         assertThat(db.rows("SELECT k FROM beneath ORDER BY 1")).containsExactly("1", "7", "8");
     }
 
     @Test
     void aSequenceThatAViewLeavesToItsTableStays() {
-        db.execute("CREATE TABLE beneath (k serial PRIMARY KEY, n int)", "CREATE VIEW g AS SELECT n AS amount FROM beneath");
-        assertThat(project.job(FILES, into("append")).load("a.csv", "amount\n500\n").succeeded().err()).isEmpty();
+        db.execute(
+                "CREATE TABLE beneath (k serial PRIMARY KEY, n int)",
+                "CREATE VIEW g AS SELECT n AS amount FROM beneath");
+        assertThat(project.job(FILES, into("append"))
+                        .load("a.csv", "amount\n500\n")
+                        .succeeded()
+                        .err())
+                .isEmpty();
         db.execute("INSERT INTO beneath (n) VALUES (0)");
         assertThat(db.rows("SELECT k FROM beneath ORDER BY 1")).containsExactly("1", "2");
     }

@@ -70,7 +70,9 @@ class TableFamilyTest extends PostgresProjectTest {
                       after: {sql: "set_config('my.mark', 'set', false)"}
                       name: {sql: "current_setting('application_name')"}
                     parallel: 2
-                    """.formatted(job));
+                    needs: [%s]
+                    """.formatted(
+                            job, job.equals("a") ? "" : job.equals("b") ? "a" : "b"));
         }
 
         project.tranche("run", "a", "b", "c").succeeded();

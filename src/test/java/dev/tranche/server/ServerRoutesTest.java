@@ -23,7 +23,7 @@ class ServerRoutesTest extends CamelTestSupport {
     private final List<String> calls = new CopyOnWriteArrayList<>();
 
     public final class Steps {
-        public void fire(@Header("job") String job, @Header("scheduledFireTime") Object due) {
+        public void fire(@Header("trigger") String job, @Header("scheduledFireTime") Object due) {
             calls.add("fire " + job + " " + (due != null));
         }
 
@@ -33,6 +33,14 @@ class ServerRoutesTest extends CamelTestSupport {
 
         public void reloadJobs() {
             calls.add("reloadJobs");
+        }
+
+        public void startDependents() {
+            calls.add("startDependents");
+        }
+
+        public void judgeDeadlines() {
+            calls.add("judgeDeadlines");
         }
 
         public void takeSettledFiles() {
@@ -70,7 +78,8 @@ class ServerRoutesTest extends CamelTestSupport {
             context.getRegistry().bind(name, new Steps());
         }
         Engine.loadRoutes(context, List.of("server", "user-endpoints"));
-        for (String timed : List.of("catch-up", "reload-jobs", "drop-folders", "prune-ledger", "check-ledger")) {
+        for (String timed : List.of(
+                "catch-up", "reload-jobs", "needs-and-deadlines", "drop-folders", "prune-ledger", "check-ledger")) {
             AdviceWith.adviceWith(context, timed, advice -> advice.replaceFromWith("direct:" + timed));
         }
     }
@@ -79,6 +88,7 @@ class ServerRoutesTest extends CamelTestSupport {
     @CsvSource({
         "catch-up, makeUpMissed",
         "reload-jobs, reloadJobs",
+        "needs-and-deadlines, startDependents judgeDeadlines",
         "drop-folders, takeSettledFiles startRuns",
         "prune-ledger, pruneLedger",
         "check-ledger, checkLedger"
@@ -93,7 +103,6 @@ class ServerRoutesTest extends CamelTestSupport {
     @Test
     void quartzFiresAJobsSchedule() {
         TemplatedRouteBuilder.builder(context, "schedule")
-                .parameter("job", "nightly")
                 .parameter("trigger", "nightly-1")
                 .parameter("cron", "* * * * * ?")
                 .parameter("zone", "Asia/Kathmandu")
@@ -101,7 +110,7 @@ class ServerRoutesTest extends CamelTestSupport {
         context.start();
 
         Await.until(() -> !calls.isEmpty());
-        assertThat(calls).containsOnly("fire nightly true");
+        assertThat(calls).containsOnly("fire nightly-1 true");
     }
 
     @Test

@@ -1,23 +1,20 @@
 package dev.tranche.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.problem.Secrets;
 import dev.tranche.testing.Await;
 import dev.tranche.testing.LocalServer;
 import dev.tranche.testing.PostgresProjectTest;
+import dev.tranche.testing.Webhook;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
@@ -33,30 +30,21 @@ class StayingUpTest extends PostgresProjectTest {
     private static final String FILES = "source: {files: '*.csv'}";
     private static final String WAITS = "before: ['select pg_advisory_xact_lock(1)']";
 
-    private final List<String> alerts = new CopyOnWriteArrayList<>();
-    private com.sun.net.httpserver.HttpServer webhook;
+    private final Webhook webhook = new Webhook();
+    private final List<String> alerts = webhook.alerts;
 
     @BeforeEach
     void listen() throws IOException {
         db.execute("CREATE TABLE t AS SELECT 1 AS k; CREATE TABLE g (n serial, k int)");
-        webhook =
-                com.sun.net.httpserver.HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        webhook.createContext("/", request -> {
-            try (request) {
-                alerts.add(new String(request.getRequestBody().readAllBytes(), UTF_8));
-                request.sendResponseHeaders(204, -1);
-            }
-        });
-        webhook.start();
     }
 
     @AfterEach
     void stopListening() {
-        webhook.stop(0);
+        webhook.close();
     }
 
     private String notifying() {
-        return "notify: [{webhook: 'http://127.0.0.1:" + webhook.getAddress().getPort() + "/'}]";
+        return webhook.notifying();
     }
 
     private void awaitBlockedRun() {

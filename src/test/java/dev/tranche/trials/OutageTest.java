@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tranche.config.ConnectionConfig;
 import dev.tranche.database.Databases;
 import dev.tranche.database.Session;
-import dev.tranche.database.Sql;
+import dev.tranche.database.Snapshots;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.testing.Postgres;
 import dev.tranche.testing.TestProject;
@@ -223,7 +223,11 @@ class OutageTest {
         try (Session session = new Databases(folder).open(config)) {
             assertThatThrownBy(() -> session.dialect()
                             .snapshots()
-                            .join(session, ZoneOffset.UTC, Sql.of("SELECT 1"), "000003E7-0000000B-1"))
+                            .join(
+                                    session,
+                                    ZoneOffset.UTC,
+                                    new Snapshots.Subject(List.of(), List.of(), false, false),
+                                    "000003E7-0000000B-1"))
                     .isInstanceOf(OperationFailedException.class)
                     .hasMessageContaining("snapshot");
         }

@@ -1,6 +1,5 @@
 package dev.tranche.database.h2;
 
-import java.time.Duration;
 import static java.util.stream.Collectors.joining;
 
 import dev.tranche.config.ConnectionConfig;
@@ -24,6 +23,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -109,7 +109,8 @@ public final class H2Dialect implements Dialect {
         Dialect.super.beginWriting(session, zone);
     }
 
-    private static void setZone(Session session, ZoneId zone) throws SQLException {
+    @Override
+    public void setZone(Session session, ZoneId zone) throws SQLException {
         session.update("SET TIME ZONE '" + (zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId()) + "'");
     }
 
@@ -150,6 +151,14 @@ public final class H2Dialect implements Dialect {
     @Override
     public List<ValueCheck> serverChecks(Session session, TableName table, DbColumn column) throws SQLException {
         return H2Checks.of(session, table, column);
+    }
+
+    /** By their bytes, whatever the database's collation. */
+    @Override
+    public Optional<String> differs(String one, String other, DbColumn column) {
+        String form =
+                column.type().kind() == ColumnType.Kind.BINARY ? "%s" : "STRINGTOUTF8(CAST(%s AS CHARACTER VARYING))";
+        return Optional.of(form.replace("%s", one) + " IS DISTINCT FROM " + form.replace("%s", other));
     }
 
     /** The driver says that there is no limit. */

@@ -19,7 +19,9 @@ final class H2Identities {
                             "ALTER TABLE " + session.quote(table) + " ALTER COLUMN " + session.quote(row.getString(1));
                     long next = row.getLong(2);
                     long step = row.getLong(3);
-                    return new KeySequence(table, row.getString(1),
+                    return new KeySequence(
+                            table,
+                            row.getString(1),
                             next,
                             value -> alter + " RESTART WITH " + (value - (value - next) % step + step));
                 },

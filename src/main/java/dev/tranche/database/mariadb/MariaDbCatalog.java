@@ -2,6 +2,7 @@ package dev.tranche.database.mariadb;
 
 import dev.tranche.config.TableName;
 import dev.tranche.database.DbColumn;
+import dev.tranche.database.ForeignKey;
 import dev.tranche.database.Session;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.row.Column;
@@ -138,14 +139,31 @@ final class MariaDbCatalog {
                         .equals(Set.copyOf(key));
     }
 
-    static List<TableName> cascadesTo(Session session, TableName table) throws SQLException {
-        return about(
-                session,
-                table,
-                "SELECT constraint_schema, table_name FROM information_schema.referential_constraints"
-                        + " WHERE unique_constraint_schema = ? AND referenced_table_name = ?"
-                        + " AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')",
-                row -> new TableName(row.getString(1), row.getString(2)));
+    /** The server looks at every table for each of these queries, so they are not joined, nor sent for each parent. */
+    static List<ForeignKey> keysTo(Session session, List<TableName> parents) throws SQLException {
+        String schema = session.connection().getCatalog();
+        Set<TableName> wanted = parents.stream()
+                .map(table -> table.schema() == null ? new TableName(schema, table.name()) : table)
+                .collect(Collectors.toSet());
+        // The rules are hidden from a user who may only read the child, so any that is not shown may cascade.
+        Set<List<String>> restricting = Set.copyOf(session.query(
+                "SELECT constraint_schema, table_name, constraint_name FROM information_schema.referential_constraints WHERE delete_rule IN ('RESTRICT', 'NO ACTION')",
+                row -> List.of(row.getString(1), row.getString(2), row.getString(3))));
+        return ForeignKey.joined(session
+                .query(
+                        "SELECT table_schema, table_name, constraint_name, column_name, referenced_table_schema, referenced_table_name,"
+                                + " referenced_column_name FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL ORDER BY ordinal_position",
+                        row -> new ForeignKey(
+                                row.getString(3),
+                                new TableName(row.getString(1), row.getString(2)),
+                                List.of(row.getString(4)),
+                                new TableName(row.getString(5), row.getString(6)),
+                                List.of(row.getString(7)),
+                                !restricting.contains(List.of(row.getString(1), row.getString(2), row.getString(3))),
+                                false))
+                .stream()
+                .filter(key -> wanted.contains(key.parent()))
+                .toList());
     }
 
     static Optional<String> engineWithoutTransactions(Session session, TableName table) throws SQLException {
@@ -202,7 +220,8 @@ final class MariaDbCatalog {
                 .flatMap(clause -> namesIn(List.of(clause.group())).stream())
                 .toList();
         for (TableName table : read) {
-            if (about(session, table, "SELECT 1 FROM information_schema.tables" + OF_TABLE, row -> true).isEmpty()) {
+            if (about(session, table, "SELECT 1 FROM information_schema.tables" + OF_TABLE, row -> true)
+                    .isEmpty()) {
                 return true;
             }
         }

@@ -4,6 +4,7 @@ import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.TableName;
 import dev.tranche.config.UserSql;
 import dev.tranche.database.DbColumn;
+import dev.tranche.database.ForeignKey;
 import dev.tranche.database.ImpatientSockets;
 import dev.tranche.database.ImplicitCommits;
 import dev.tranche.database.JdbcType;
@@ -11,6 +12,7 @@ import dev.tranche.database.JdbcWriter;
 import dev.tranche.database.Session;
 import dev.tranche.database.Snapshots;
 import dev.tranche.database.Sql;
+import dev.tranche.database.TableDesign;
 import dev.tranche.database.TableWriter;
 import dev.tranche.database.ValueCheck;
 import dev.tranche.database.VendorDialect;
@@ -266,8 +268,13 @@ public final class MariaDbDialect extends VendorDialect {
     }
 
     @Override
-    protected List<TableName> cascadesFromTable(Session session, TableName table) throws SQLException {
-        return MariaDbCatalog.cascadesTo(session, table);
+    public List<ForeignKey> keysTo(Session session, List<TableName> parents) throws SQLException {
+        return MariaDbCatalog.keysTo(session, parents);
+    }
+
+    @Override
+    public TableDesign design() {
+        return new MariaDbDesign(isMariaDb);
     }
 
     /** In an XA transaction the server refuses whatever would commit, even deep in a procedure. */

@@ -1,21 +1,23 @@
 package dev.tranche.database.mariadb;
 
-import dev.tranche.database.Session;
-import java.sql.SQLException;
 import dev.tranche.config.TableName;
-import java.util.Optional;
-import java.util.Map;
-import java.util.ArrayDeque;
-import java.time.ZoneId;
+import dev.tranche.database.Session;
+import dev.tranche.database.Snapshots;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.tranche.database.Snapshots;
+import java.util.Map;
+import java.util.Optional;
+
 /** No connection can join another's snapshot, and taking two at the same moment needs a lock that stops all writers. */
 final class MariaDbSnapshots implements Snapshots {
     /** It needs PROCESS. InnoDB tells the time in the system's zone, and a replica knows nothing of its primary's writers. */
-    private static final String OLDEST_TRANSACTION = "SELECT IF(@@read_only, -1, GREATEST(0, COALESCE(TIMESTAMPDIFF(SECOND, MIN(trx_started),"
-            + " CONVERT_TZ(NOW(), '+00:00', 'SYSTEM')), 0))) FROM information_schema.innodb_trx";
+    private static final String OLDEST_TRANSACTION =
+            "SELECT IF(@@read_only, -1, GREATEST(0, COALESCE(TIMESTAMPDIFF(SECOND, MIN(trx_started),"
+                    + " CONVERT_TZ(NOW(), '+00:00', 'SYSTEM')), 0))) FROM information_schema.innodb_trx";
 
     /** The snapshot is that of the first row read, by when the probe has locked the tables against TRUNCATE and RENAME. */
     @Override
@@ -34,10 +36,22 @@ final class MariaDbSnapshots implements Snapshots {
         return Taken.alone(oldest);
     }
 
+    @Override
+    public boolean canHold(Session session, TableName table) throws SQLException {
+        for (TableName reached : viewQueries(session, new Subject(List.of(table), List.of(), true, true))
+                .keySet()) {
+            if (MariaDbCatalog.engineWithoutTransactions(session, reached).isPresent()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** Without SHOW VIEW, nothing tells whether a view's tables are MyISAM. */
     @Override
     public boolean mayDrift(Session session, Subject subject) throws SQLException {
-        for (Map.Entry<TableName, List<String>> view : viewQueries(session, subject).entrySet()) {
+        for (Map.Entry<TableName, List<String>> view :
+                viewQueries(session, subject).entrySet()) {
             if (view.getValue().contains("") || MariaDbCatalog.namesHiddenTables(session, view.getValue())) {
                 return true;
             }

@@ -1,6 +1,5 @@
 package dev.tranche.database.oracle;
 
-import dev.tranche.database.KeySequence;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -10,13 +9,16 @@ import dev.tranche.config.UserSql;
 import dev.tranche.database.BindOrder;
 import dev.tranche.database.Catalog;
 import dev.tranche.database.DbColumn;
+import dev.tranche.database.ForeignKey;
 import dev.tranche.database.Guards;
 import dev.tranche.database.ImplicitCommits;
 import dev.tranche.database.JdbcType;
 import dev.tranche.database.JdbcWriter;
+import dev.tranche.database.KeySequence;
 import dev.tranche.database.Session;
 import dev.tranche.database.Snapshots;
 import dev.tranche.database.Sql;
+import dev.tranche.database.TableDesign;
 import dev.tranche.database.TableWriter;
 import dev.tranche.database.VendorDialect;
 import dev.tranche.row.Batch;
@@ -110,8 +112,29 @@ public final class OracleDialect extends VendorDialect {
 
     /** Given no schema, as for a public synonym, the driver would look in all. */
     @Override
-    protected List<TableName> cascadesFromTable(Session session, TableName table) throws SQLException {
-        return table.schema() == null ? List.of() : super.cascadesFromTable(session, table);
+    public List<ForeignKey> keysTo(Session session, List<TableName> parents) throws SQLException {
+        return super.keysTo(
+                session,
+                parents.stream().filter(table -> table.schema() != null).toList());
+    }
+
+    /** DECODE takes two NULLs for equal. Text is compared by its bytes, whatever the collation. */
+    @Override
+    public Optional<String> differs(String one, String other, DbColumn column) {
+        String form = column.type().kind() == ColumnType.Kind.TEXT ? "UTL_I18N.STRING_TO_RAW(%s, 'AL32UTF8')" : "%s";
+        return Optional.of("DECODE(" + form.replace("%s", one) + ", " + form.replace("%s", other) + ", 0, 1) = 1")
+                .filter(any -> column.type().kind() != ColumnType.Kind.OTHER
+                        && column.type().size() <= OracleDesign.LONGEST_SURE_TEXT / 2);
+    }
+
+    @Override
+    public String whenMatched(String condition, String update) {
+        return " WHEN MATCHED THEN " + update + " WHERE " + condition;
+    }
+
+    @Override
+    public TableDesign design() {
+        return new OracleDesign();
     }
 
     @Override
@@ -217,7 +240,8 @@ public final class OracleDialect extends VendorDialect {
         session.command("SET TRANSACTION READ ONLY");
     }
 
-    private static void setZone(Session session, ZoneId zone) throws SQLException {
+    @Override
+    public void setZone(Session session, ZoneId zone) throws SQLException {
         String name = zone.normalized().equals(ZoneOffset.UTC)
                 ? "+00:00"
                 : zone.normalized().getId();

@@ -1,12 +1,12 @@
 package dev.tranche.database.oracle;
 
-import java.time.Duration;
 import dev.tranche.config.TableName;
 import dev.tranche.database.Session;
 import dev.tranche.database.Snapshots;
 import dev.tranche.database.Sql;
 import dev.tranche.problem.ConfigException;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
@@ -22,8 +22,9 @@ final class OracleSnapshots implements Snapshots {
             List.of("SELECT DBMS_FLASHBACK.GET_SYSTEM_CHANGE_NUMBER FROM DUAL", "SELECT current_scn FROM v$database");
 
     /** It needs SELECT_CATALOG_ROLE. A standby knows nothing of its primary's writers. */
-    private static final String OLDEST_TRANSACTION = "SELECT CASE SYS_CONTEXT('USERENV', 'DATABASE_ROLE') WHEN 'PRIMARY'"
-            + " THEN CEIL((SYSDATE - MIN(start_date)) * 86400) ELSE -1 END FROM gv$transaction";
+    private static final String OLDEST_TRANSACTION =
+            "SELECT CASE SYS_CONTEXT('USERENV', 'DATABASE_ROLE') WHEN 'PRIMARY'"
+                    + " THEN CEIL((SYSDATE - MIN(start_date)) * 86400) ELSE -1 END FROM gv$transaction";
 
     /** Oracle relates a change number to a time only to within three seconds. */
     private static final int SECONDS_TO_SETTLE = 6;
@@ -33,9 +34,9 @@ final class OracleSnapshots implements Snapshots {
     public Taken take(Session session, ZoneId zone, Subject subject) throws SQLException {
         awaitSettled(session, subject.tables());
         // A table behind a link has its own database's numbers, and the two agree only once they have been in touch.
-        session.execute(subject.probe());
+        subject.touch(session);
         Optional<Duration> oldest = Snapshots.oldestTransaction(session, OLDEST_TRANSACTION);
- Optional<String> scn = subject.isOneTable() ? currentScn(session) : Optional.empty();
+        Optional<String> scn = subject.isOneTable() ? currentScn(session) : Optional.empty();
         session.dialect().beginReading(session, zone);
         return new Taken(
                 scn.filter(number -> isReadable(session, subject.tables().get(0), number)), oldest);
@@ -70,7 +71,7 @@ final class OracleSnapshots implements Snapshots {
     }
 
     @Override
-    public String join(Session session, ZoneId zone, Sql probe, String name) throws SQLException {
+    public String join(Session session, ZoneId zone, Subject subject, String name) throws SQLException {
         session.dialect().beginReading(session, zone);
         return name;
     }

@@ -1,6 +1,5 @@
 package dev.tranche.database.postgres;
 
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -9,6 +8,7 @@ import dev.tranche.config.TableName;
 import dev.tranche.config.UserSql;
 import dev.tranche.database.DbColumn;
 import dev.tranche.database.Dialect;
+import dev.tranche.database.ForeignKey;
 import dev.tranche.database.ImpatientSockets;
 import dev.tranche.database.JdbcType;
 import dev.tranche.database.KeySequence;
@@ -18,7 +18,9 @@ import dev.tranche.database.Session;
 import dev.tranche.database.Snapshots;
 import dev.tranche.database.SourceQuery;
 import dev.tranche.database.Sql;
+import dev.tranche.database.TableDesign;
 import dev.tranche.database.TableWriter;
+import dev.tranche.row.Batch;
 import dev.tranche.row.BatchReader;
 import dev.tranche.row.Column;
 import dev.tranche.row.ColumnType;
@@ -37,6 +39,7 @@ import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
@@ -214,8 +217,41 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public List<TableName> cascadesTo(Session session, TableName table) throws SQLException {
-        return PostgresTarget.cascadesTo(session, table);
+    public List<String> primaryKey(Session session, TableName table) throws SQLException {
+        return PostgresTarget.primaryKey(session, table);
+    }
+
+    @Override
+    public List<ForeignKey> keysTo(Session session, List<TableName> parents) throws SQLException {
+        return PostgresTarget.keysTo(session, parents);
+    }
+
+    @Override
+    public void deleteKeys(Session session, TableName table, List<DbColumn> key, Batch keys) throws SQLException {
+        PostgresTarget.deleteKeys(session, table, key, keys);
+    }
+
+    /** By their text where equality overlooks something, as with 1.0 and 1.00, or is not defined, as for JSON. */
+    @Override
+    public Optional<String> differs(String one, String other, DbColumn column) {
+        boolean equalMeansSame = switch (column.type().kind()) {
+            case BOOLEAN, INTEGER, DECIMAL, DATE, TIMESTAMP, TIMESTAMP_TZ, BINARY -> true;
+            default -> false;
+        };
+        return Optional.of(
+                equalMeansSame
+                        ? one + " IS DISTINCT FROM " + other
+                        : one + "::text IS DISTINCT FROM " + other + "::text COLLATE \"C\"");
+    }
+
+    @Override
+    public TableDesign design() {
+        return new PostgresDesign();
+    }
+
+    @Override
+    public void setZone(Session session, ZoneId zone) throws SQLException {
+        session.execute(Sql.of(PostgresSnapshots.settings(session, zone)));
     }
 
     @Override
@@ -231,7 +267,7 @@ public final class PostgresDialect implements Dialect {
     @Override
     public void beginWriting(Session session, ZoneId zone) throws SQLException {
         Dialect.super.beginWriting(session, zone);
-        session.execute(Sql.of(PostgresSnapshots.settings(session, zone)));
+        setZone(session, zone);
     }
 
     @Override

@@ -30,7 +30,8 @@ final class PostgresSequences {
                     String name = row.getString(2);
                     String literal = row.getString(3);
                     long step = row.getLong(4);
-                    return new KeySequence(table, row.getString(1), row.getLong(5), value -> move(name, literal, step, value));
+                    return new KeySequence(
+                            table, row.getString(1), row.getLong(5), value -> move(name, literal, step, value));
                 },
                 session.quote(table));
     }

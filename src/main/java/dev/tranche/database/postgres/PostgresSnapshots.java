@@ -76,7 +76,7 @@ final class PostgresSnapshots implements Snapshots {
     public Taken take(Session session, ZoneId zone, Subject subject) throws SQLException {
         for (int tries = 0; tries < MOST_TRIES; tries++) {
             begin(session, zone, "");
-            session.execute(subject.probe());
+            subject.touch(session);
             List<BigDecimal> facts = session.totals(Sql.of(FACTS));
             if (facts.get(0).signum() == 0) {
                 // Each connection has a transaction of its own on a foreign server.
@@ -92,7 +92,7 @@ final class PostgresSnapshots implements Snapshots {
 
     /** A TRUNCATE that waits for the run's first lock would hold this one up for ever, so it gives up soon. */
     @Override
-    public String join(Session session, ZoneId zone, Sql probe, String snapshot) throws SQLException {
+    public String join(Session session, ZoneId zone, Subject subject, String snapshot) throws SQLException {
         // A worker has the name from a message, and the statement takes no binds.
         if (!snapshot.matches("[0-9A-F-]+")) {
             throw new ConfigException("`" + snapshot + "` is not the name of a snapshot.");
@@ -106,7 +106,7 @@ final class PostgresSnapshots implements Snapshots {
             }
             throw e;
         }
-        session.execute(probe);
+        subject.touch(session);
         return export(session);
     }
 

@@ -1,14 +1,22 @@
 package dev.tranche.database.postgres;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tranche.config.TableName;
 import dev.tranche.database.DbColumn;
+import dev.tranche.database.ForeignKey;
 import dev.tranche.database.Session;
+import dev.tranche.row.Batch;
 import dev.tranche.row.Column;
+import dev.tranche.row.ColumnType;
+import dev.tranche.row.ValueText;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * What PostgreSQL's catalog says of a load's target.
@@ -113,22 +121,69 @@ record PostgresTarget(boolean plainTable, boolean hasTriggers, List<Constraint> 
                 .toList();
     }
 
+    static List<ForeignKey> keysTo(Session session, List<TableName> parents) throws SQLException {
+        String sql = """
+                WITH RECURSIVE under(parent, member) AS (
+                  SELECT name::regclass::oid, name::regclass::oid FROM unnest(?::text[]) name
+                  UNION SELECT parent, inhrelid FROM under JOIN pg_inherits ON inhparent = member)
+                SELECT conname, cn.nspname, c.relname, %s, pn.nspname, p.relname, %s, confdeltype IN ('c', 'n', 'd'), condeferrable
+                FROM pg_constraint JOIN under ON confrelid = member
+                JOIN pg_class c ON c.oid = coalesce(pg_partition_root(conrelid), conrelid) JOIN pg_namespace cn ON cn.oid = c.relnamespace
+                JOIN pg_class p ON p.oid = parent JOIN pg_namespace pn ON pn.oid = p.relnamespace
+                WHERE contype = 'f' AND (conparentid = 0 OR member = parent)""".formatted(NAMES.formatted("conkey", "conrelid"), NAMES.formatted("confkey", "confrelid"));
+        return session
+                .query(
+                        sql,
+                        row -> new ForeignKey(
+                                row.getString(1),
+                                new TableName(row.getString(2), row.getString(3)),
+                                texts(row, 4),
+                                new TableName(row.getString(5), row.getString(6)),
+                                texts(row, 7),
+                                row.getBoolean(8),
+                                row.getBoolean(9)),
+                        (Object) parents.stream().map(session::quote).toArray(String[]::new))
+                .stream()
+                .distinct()
+                .toList();
+    }
+
+    static List<String> primaryKey(Session session, TableName table) throws SQLException {
+        return session.query(
+                "SELECT attname FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)"
+                        + " WHERE conrelid = ?::regclass AND contype = 'p' ORDER BY array_position(conkey, attnum)",
+                row -> row.getString(1),
+                session.quote(table));
+    }
+
+    /** In one statement, so that rows which refer to each other can go together. */
+    static void deleteKeys(Session session, TableName table, List<DbColumn> key, Batch keys) throws SQLException {
+        Map<String, Cast> casts = PostgresCatalog.casts(session, table);
+        String values = key.stream()
+                .map(column -> column.type().kind() == ColumnType.Kind.BINARY
+                        ? "decode(unnest(?::text[]), 'hex')"
+                        : "unnest(?::text[])::"
+                                + requireNonNull(casts.get(column.name())).exact())
+                .collect(Collectors.joining(", "));
+        session.update(
+                "DELETE FROM " + session.quote(table) + " WHERE (" + session.list(DbColumn.names(key), "%s", ", ")
+                        + ") IN (SELECT " + values + ")",
+                keys.columns().stream()
+                        .map(column -> IntStream.range(0, keys.size())
+                                .mapToObj(row -> ValueText.of(column, row))
+                                .toArray(String[]::new))
+                        .toArray());
+    }
+
     /** A partition has its parent's defaults, so it is left out. */
     static List<TableName> withTablesBeneath(Session session, TableName target) throws SQLException {
         String name = session.quote(target);
         return session.query(
-                FAMILY + "SELECT nspname, relname FROM family JOIN pg_class c ON c.oid = member JOIN pg_namespace n ON n.oid = relnamespace"
+                FAMILY
+                        + "SELECT nspname, relname FROM family JOIN pg_class c ON c.oid = member JOIN pg_namespace n ON n.oid = relnamespace"
                         + " WHERE member = ?::regclass OR (relkind IN ('r', 'p', 'v') AND NOT relispartition)",
                 row -> new TableName(row.getString(1), row.getString(2)),
                 name,
                 name);
-    }
-
-    static List<TableName> cascadesTo(Session session, TableName table) throws SQLException {
-        return session.query(
-                FAMILY + """
-                SELECT DISTINCT n.nspname, c.relname FROM pg_constraint JOIN family ON confrelid = member
-                  JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = c.relnamespace
-                WHERE contype = 'f' AND confdeltype IN ('c', 'n', 'd')""", row -> new TableName(row.getString(1), row.getString(2)), session.quote(table));
     }
 }

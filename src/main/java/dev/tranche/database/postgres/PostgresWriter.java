@@ -26,21 +26,26 @@ final class PostgresWriter implements TableWriter {
     private @Nullable ServerSifter sifter;
     private boolean lastHadRefusals;
 
+    /** A merge into an empty table is plain inserts, until the key's index refuses one. */
+    private boolean hasOnlyNewKeys;
+
     PostgresWriter(Session session, Spec spec) throws SQLException {
         this.session = session;
         this.spec = spec;
         target = PostgresTarget.read(session, spec.table());
         checks = PostgresChecks.of(session, spec, target);
         suspects = new Suspects(session, spec, target, encoder);
+        boolean keyIsUnique = target.constraints().stream()
+                .anyMatch(index -> index.kind().equals("u") && spec.key().containsAll(index.columns()));
+        boolean copyable = target.plainTable() && spec.columns().stream().allMatch(PostgresTypes::hasKnownBinaryForm);
         // A row that must move from another window shows itself by breaking a unique index on the key, if there is one.
-        boolean movesShow = spec.movable() == null
-                || target.constraints().stream()
-                        .anyMatch(
-                                index -> index.kind().equals("u") && spec.key().containsAll(index.columns()));
-        canCopy = target.plainTable()
-                && !spec.merges()
-                && movesShow
-                && spec.columns().stream().allMatch(PostgresTypes::hasKnownBinaryForm);
+        canCopy = copyable && !spec.merges() && (spec.movable() == null || keyIsUnique);
+        hasOnlyNewKeys = copyable
+                && spec.merges()
+                && keyIsUnique
+                && !target.hasTriggers()
+                && session.query("SELECT FROM " + session.quote(spec.table()) + " LIMIT 1", row -> true)
+                        .isEmpty();
     }
 
     @Override
@@ -60,9 +65,10 @@ final class PostgresWriter implements TableWriter {
     }
 
     private Map<Integer, Reject.Reason> writeChecked(Batch rows) throws SQLException {
-        if (canCopy && !lastHadRefusals && copies(rows, IntStream.range(0, rows.size()))) {
+        if ((hasOnlyNewKeys || (canCopy && !lastHadRefusals)) && copies(rows, IntStream.range(0, rows.size()))) {
             return Map.of();
         }
+        hasOnlyNewKeys = false;
         // Suspects are looked for only once there has been a refusal.
         boolean searched = canCopy || lastHadRefusals;
         BitSet alone = suspects.among(rows, searched);
@@ -95,7 +101,11 @@ final class PostgresWriter implements TableWriter {
 
     private ServerSifter sifter() throws SQLException {
         if (sifter == null) {
-            sifter = new ServerSifter(session, spec, new Stage(session, spec.table(), spec.columns(), target, encoder));
+            sifter = new ServerSifter(
+                    session,
+                    spec,
+                    new Stage(session, spec.table(), spec.columns(), target, encoder),
+                    target.hasTriggers() || !target.plainTable());
         }
         return sifter;
     }

@@ -2,6 +2,7 @@ package dev.tranche.database.postgres;
 
 import dev.tranche.config.Resources;
 import dev.tranche.database.DbColumn;
+import dev.tranche.database.JdbcWriter;
 import dev.tranche.database.Refusals;
 import dev.tranche.database.Session;
 import dev.tranche.database.Sql;
@@ -23,14 +24,14 @@ final class ServerSifter {
     private final TableWriter.Spec spec;
     private final Stage stage;
 
-    ServerSifter(Session session, TableWriter.Spec spec, Stage stage) throws SQLException {
+    ServerSifter(Session session, TableWriter.Spec spec, Stage stage, boolean maySkipRows) throws SQLException {
         this.session = session;
         this.spec = spec;
         this.stage = stage;
         String body = Resources.text("postgres/sift.sql")
                 .replace("{stage}", stage.name())
                 .replace("{not about a row}", Refusals.NOT_ABOUT_A_ROW)
-                .replace("{write}", write());
+                .replace("{write}", write(maySkipRows));
         // The second parameter makes the function go with the stage, before a pooler hands the session on.
         session.execute(Sql.of("CREATE FUNCTION " + stage.name() + "_sift(tranche_ends int[], " + stage.name() + ")"
                 + " RETURNS TABLE (tranche_refused int, tranche_code text, tranche_object text, tranche_message text, tranche_detail text)"
@@ -40,7 +41,7 @@ final class ServerSifter {
     }
 
     /** The statements for one stretch, which leave the number of rows written in {@code tranche_written}. */
-    private String write() {
+    private String write(boolean maySkipRows) {
         List<String> names = DbColumn.names(spec.columns());
         String table = session.quote(spec.table());
         String stretch = " WHERE ctid = ANY (tranche_stretch)";
@@ -62,12 +63,18 @@ final class ServerSifter {
         List<String> others =
                 names.stream().filter(column -> !spec.key().contains(column)).toList();
         String rows = stage.typed(names, stretch);
+        String differs = JdbcWriter.anyDiffers(session, spec).orElse("false");
         String update = others.isEmpty()
-                ? "PERFORM FROM " + table + " t, " + rows + " WHERE " + sameKey
+                ? ""
                 : "UPDATE " + table + " t SET " + session.list(others, "%s = s.%s", ", ") + " FROM " + rows + " WHERE "
-                        + sameKey;
-        return update + count + insert + " WHERE NOT EXISTS (SELECT FROM " + table + " t WHERE " + sameKey + ")"
-                + count;
+                        + sameKey + " AND (" + differs + ")" + count;
+        String merge =
+                update + insert + " WHERE NOT EXISTS (SELECT FROM " + table + " t WHERE " + sameKey + ")" + count;
+        // Equal rows are left untouched. They need counting only where something could skip one of the others.
+        return maySkipRows
+                ? "PERFORM FROM " + table + " t, " + rows + " WHERE " + sameKey + " AND NOT (" + differs + ")" + count
+                        + merge
+                : merge + "tranche_written := tranche_size;";
     }
 
     /**

@@ -1,6 +1,5 @@
 package dev.tranche.database.sqlserver;
 
-import java.time.Duration;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -13,6 +12,7 @@ import dev.tranche.database.JdbcWriter;
 import dev.tranche.database.Session;
 import dev.tranche.database.Snapshots;
 import dev.tranche.database.Sql;
+import dev.tranche.database.TableDesign;
 import dev.tranche.database.TableWriter;
 import dev.tranche.database.VendorDialect;
 import dev.tranche.row.ColumnType;
@@ -25,6 +25,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
@@ -43,9 +44,10 @@ public final class SqlServerDialect extends VendorDialect {
             Pattern.compile("(?:constraint|unique index) ['\"]([^'\"]+)['\"]|(?:into|,) column '([^']+)'");
 
     /** It needs VIEW SERVER STATE. A secondary knows nothing of its primary's writers. */
-    private static final String OLDEST_TRANSACTION = "SELECT CASE WHEN DATABASEPROPERTYEX(DB_NAME(), 'Updateability') = 'READ_WRITE'"
-            + " THEN DATEDIFF(second, MIN(database_transaction_begin_time), GETDATE()) ELSE -1 END"
-            + " FROM sys.dm_tran_database_transactions WHERE database_id = DB_ID()";
+    private static final String OLDEST_TRANSACTION =
+            "SELECT CASE WHEN DATABASEPROPERTYEX(DB_NAME(), 'Updateability') = 'READ_WRITE'"
+                    + " THEN DATEDIFF(second, MIN(database_transaction_begin_time), GETDATE()) ELSE -1 END"
+                    + " FROM sys.dm_tran_database_transactions WHERE database_id = DB_ID()";
 
     private @Nullable TransactionGuard load;
 
@@ -276,6 +278,24 @@ public final class SqlServerDialect extends VendorDialect {
         String row = spec.columns().stream().map(this::bindFor).collect(joining(", ", "(VALUES (", ")) s ("))
                 + session.list(DbColumn.names(spec.columns()), "%s", ", ") + ")";
         return keepingIdentity(session, spec) + JdbcWriter.mergeStatement(session, spec, row, "") + ";";
+    }
+
+    /** EXCEPT takes two NULLs for equal. Text is compared by its bytes and their number, whatever the collation. */
+    @Override
+    public Optional<String> differs(String one, String other, DbColumn column) {
+        String bytes = column.type().isTextual()
+                ? "CAST(CAST(%s AS nvarchar(max)) AS varbinary(max))"
+                : "CAST(%s AS varbinary(max))";
+        String form = column.type().isTextual() || column.type().kind() == ColumnType.Kind.BINARY
+                ? bytes + ", DATALENGTH(" + bytes + ")"
+                : "%s";
+        return Optional.of(
+                "EXISTS (SELECT " + form.replace("%s", one) + " EXCEPT SELECT " + form.replace("%s", other) + ")");
+    }
+
+    @Override
+    public TableDesign design() {
+        return new SqlServerDesign();
     }
 
     /** The setting ends with the prepared statement that makes it. */

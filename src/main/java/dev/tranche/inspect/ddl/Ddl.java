@@ -1,5 +1,7 @@
 package dev.tranche.inspect.ddl;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tranche.config.Job;
 import dev.tranche.config.LoadConfig;
 import dev.tranche.config.Output;
@@ -13,6 +15,7 @@ import dev.tranche.export.ExportOutput;
 import dev.tranche.export.ExportPlan;
 import dev.tranche.export.ExportTarget;
 import dev.tranche.export.PublishedRows;
+import dev.tranche.load.TargetSchema;
 import dev.tranche.plan.Mapping;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.Suggestions;
@@ -42,6 +45,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes the statements for a job's outputs, or for its error table. It changes nothing. */
 public final class Ddl {
     public static final String ERROR_TABLE = "error-table";
+    private static final String TARGET = "target";
 
     private static final Map<String, Function<Feed, String>> READERS = Map.of(
             "oracle", OracleDdl::onDisk,
@@ -58,7 +62,7 @@ public final class Ddl {
     private Ddl() {}
 
     public static List<String> kinds() {
-        return Stream.concat(READERS.keySet().stream().sorted(), Stream.of(ERROR_TABLE))
+        return Stream.concat(READERS.keySet().stream().sorted(), Stream.of(ERROR_TABLE, TARGET))
                 .toList();
     }
 
@@ -74,21 +78,51 @@ public final class Ddl {
             throw new ConfigException("--for: `" + kind + "` is not one of: " + String.join(", ", kinds()) + ".");
         }
         return JobContext.inspect(workspace, RunRequest.of(job), workspace.job(job), context -> {
+            if (context.job().isCommand()) {
+                throw new ConfigException("Job " + job + " is a command, which moves no rows.");
+            }
             Function<Feed, String> reader = READERS.get(kind);
             return new Script(
                     job,
                     kind,
-                    reader == null ? errorTable(context) : tables(context, reader, folder, location),
+                    kind.equals(TARGET)
+                            ? target(context)
+                            : reader == null ? errorTable(context) : tables(context, reader, folder, location),
                     context.progress().warnings());
         });
+    }
+
+    /** Whether a job is of the sort that this kind of statement is for. */
+    public static boolean suits(String kind, Job job) {
+        return !job.isCommand()
+                && (kind.equals(TARGET)
+                        ? job.load() != null && job.database().isPresent()
+                        : kind.equals(ERROR_TABLE) || job.load() == null);
+    }
+
+    private static String target(JobContext context) {
+        if (!suits(TARGET, context.job())) {
+            throw new ConfigException("--for target is for a load from a database, whose types the table takes.");
+        }
+        try (var connections = new RunConnections(context, 1)) {
+            TargetSchema schema = TargetSchema.plan(
+                    context,
+                    connections,
+                    connections.session(requireNonNull(context.job().load()).connection()));
+            schema.notes().forEach(context::warn);
+            return schema.statements().isEmpty()
+                    ? SqlText.note(schema.table() + " exists, and can hold all that the source has.")
+                            .strip()
+                    : String.join(";\n", schema.statements()) + ";";
+        }
     }
 
     private static String tables(
             JobContext context, Function<Feed, String> reader, @Nullable String folder, @Nullable String location) {
         Job job = context.job();
         if (job.load() != null) {
-            throw new ConfigException(
-                    "Job " + job.name() + " is a load, which publishes no files. It has only --for error-table.");
+            throw new ConfigException("Job " + job.name()
+                    + " is a load, which publishes no files. It has only --for target and --for error-table.");
         }
         List<Output> chosen = job.outputs().stream()
                 .filter(output -> folder == null || folder.equals(output.folder()) || folder.equals(output.toString()))
@@ -240,6 +274,15 @@ public final class Ddl {
                     .flatMap(feed -> Column.names(feed.columns()).stream())
                     .filter(seen::add)
                     .toList();
+        }
+        if (load.create()) {
+            try (var connections = new RunConnections(context, 1)) {
+                return TargetSchema.plan(context, connections, connections.session(load.connection()))
+                        .mappings()
+                        .stream()
+                        .map(mapping -> mapping.target().name())
+                        .toList();
+            }
         }
         try (Session session = context.workspace().databases().open(load.connection())) {
             var catalog = new Catalog(session);

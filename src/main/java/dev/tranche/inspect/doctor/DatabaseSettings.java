@@ -54,7 +54,7 @@ record DatabaseSettings(Product product) {
     }
 
     private void oneMoment(Session session) throws SQLException {
-        var anyWindowedJob = new Snapshots.Subject(List.of(), Sql.of(product.select("1")), false, false);
+        var anyWindowedJob = new Snapshots.Subject(List.of(), List.of(Sql.of(product.select("1"))), false, false);
         session.dialect().snapshots().take(session, ZoneOffset.UTC, anyWindowedJob);
     }
 

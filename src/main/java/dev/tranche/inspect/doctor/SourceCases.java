@@ -151,7 +151,7 @@ final class SourceCases {
             Sql probe = Sql.of("SELECT k FROM " + reader.quote(table) + " WHERE 1 = 0");
             Snapshots snapshots = reader.dialect().snapshots();
             Optional<String> shared = snapshots
-                    .take(reader, ZoneOffset.UTC, new Snapshots.Subject(List.of(table), probe, true, false))
+                    .take(reader, ZoneOffset.UTC, new Snapshots.Subject(List.of(table), List.of(probe), true, false))
                     .name();
             Sql sum = Sql.of("SELECT SUM(v) FROM " + reader.quote(table)
                     + shared.map(snapshots::asOf).orElse(""));
@@ -166,7 +166,13 @@ final class SourceCases {
                     "the sum after another's commit", reader.totals(sum).get(0).intValue(), 11);
             if (shared.isPresent()) {
                 try (Session second = tables.open()) {
-                    second.dialect().snapshots().join(second, ZoneOffset.UTC, probe, shared.get());
+                    second.dialect()
+                            .snapshots()
+                            .join(
+                                    second,
+                                    ZoneOffset.UTC,
+                                    new Snapshots.Subject(List.of(table), List.of(probe), true, false),
+                                    shared.get());
                     Expect.equal(
                             "the sum for a second reader",
                             second.totals(sum).get(0).intValue(),
