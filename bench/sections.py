@@ -10,6 +10,10 @@ import subprocess
 import sys
 import time
 import urllib.parse
+import zipfile
+
+import pyarrow.csv
+import pyarrow.parquet
 
 from rig import (HERE, JDBC, PROJECT, URI, WORK, Server, Table, Time, check, cold, create, empty, in_turn, job, new_project,
                  postgres, process, psql, size)
@@ -213,6 +217,64 @@ def loads(repeat):
         say(f"{label}, warm", taken, "time", taken.wall / peer.wall)
 
 
+def workbook(file, names):
+    """As Excel lays one out, with a shared string for each cell of text. A library would take minutes to write it."""
+    texts = ["currency", "status", "reference", "memo"]
+    days = "extract(epoch FROM {}::timestamp)::float8 / 86400 + 25569".format
+    cells = {"tran_date": (' s="2"', days("tran_date")), "value_date": (' s="1"', days("value_date")), "reversed": (' t="b"', "reversed::int"),
+             **{name: (' t="s"', f"CASE WHEN {name} IS NOT NULL THEN 4 * (tran_id - 1) + {at} END") for at, name in enumerate(texts)}}
+    row = ", ".join(f"""'<c r="{chr(65 + at)}' || tran_id + 1 || '"{cells.get(name, [""])[0]}><v>' || {cells.get(name, ["", name])[1]} || '</v></c>'"""
+                    for at, name in enumerate(names))
+    strings = ", ".join(f"'<si><t>', {name}, '</t></si>'" for name in texts)
+    header = "".join(f'<c t="inlineStr"><is><t>{name}</t></is></c>' for name in names)
+    link = '<Relationship Id="{0}" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{0}" Target="{1}.xml"/>'.format
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
+        book.writestr("_rels/.rels", f"<Relationships>{link('officeDocument', 'xl/workbook')}</Relationships>")
+        book.writestr("xl/_rels/workbook.xml.rels", f"<Relationships>{''.join(link(each, each) for each in ('worksheet', 'styles', 'sharedStrings'))}</Relationships>")
+        book.writestr("xl/workbook.xml", '<workbook><sheets><sheet name="rows" id="worksheet"/></sheets></workbook>')
+        book.writestr("xl/styles.xml", '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="22"/></cellXfs></styleSheet>')
+        for part, start, line, end in (("sharedStrings", "<sst>", strings, "</sst>"),
+                                       ("worksheet", f"<worksheet><sheetData><row>{header}</row>", f"'<row>', {row}, '</row>'", "</sheetData></worksheet>")):
+            book.writestr(f"xl/{part}.xml", start + psql(f"SELECT concat({line}) FROM million ORDER BY tran_id") + end)
+
+
+def million_as(kind):
+    """The source of a job that reads the million rows from a file of this kind."""
+    clean, file = load_file("every-2000000", 2_000_000), WORK / f"million.{kind}"
+    names = psql("SELECT attname FROM pg_attribute WHERE attrelid = 'million'::regclass AND attnum > 0 ORDER BY attnum").split()
+    source = {"files": str(clean if kind == "csv" else file)}
+    if kind == "fixed":
+        widths = [int(psql(f"SELECT max(length({name}::text)) FROM million")) for name in names]
+        source["fixed"] = {name: f"{sum(widths[:at]) + 1}-{sum(widths[:at + 1])}" for at, name in enumerate(names)}
+    if kind == "csv" or file.exists():
+        return source
+    if kind in ("jsonl", "fixed"):
+        line = "row_to_json(million)" if kind == "jsonl" else " || ".join(f"rpad(coalesce({name}::text, ''), {width})" for name, width in zip(names, widths))
+        psql(f"\\copy (SELECT {line} FROM million ORDER BY tran_id) TO '{file}' CSV QUOTE E'\\x01' DELIMITER E'\\x02'")
+        return source
+    if kind == "xlsx":
+        workbook(file, names)
+        return source
+    options = pyarrow.csv.ConvertOptions(strings_can_be_null=True, true_values=["t"], false_values=["f"],
+                                         column_types={"amount": pyarrow.decimal128(18, 2), "fx_rate": pyarrow.decimal128(18, 6)})
+    pyarrow.parquet.write_table(pyarrow.csv.read_csv(clean, convert_options=options), file)
+    return source
+    with xlsxwriter.Workbook(file, {"default_date_format": "dd/mm/yyyy hh:mm:ss", "use_zip64": True}) as book:
+        sheet = book.add_worksheet()
+        for at, name in enumerate(names):
+            sheet.write_column(0, at, [name, *table[name].to_pylist()])
+    return source
+
+
+@section
+def formats(repeat):
+    create("million", MILLION)
+    kinds = ("csv", "jsonl", "fixed", "xlsx", "parquet")
+    times = in_turn(repeat, *(loading(cold, million_as(kind)) for kind in kinds))
+    for kind, taken in zip(kinds, times):
+        say(f"{kind}, whole process", taken, "time", taken.wall / times[0].wall)
+
+
 @section
 def baseline(repeat):
     """TRANCHE_BENCH_BASELINE is the bin/tranche of another checkout, which gets the same jobs."""
@@ -226,6 +288,7 @@ def baseline(repeat):
     work = {f"{table.name} {each}": lambda run, table=table, each=each: full(run, table, each) for table, each in CASES}
     for label, every in (("clean", 2_000_000), ("1% bad", 100)):
         work[f"load, {label}"] = lambda run, every=every: loading(run, {"files": str(load_file(f"every-{every}", every))}, every)
+    work["load, Parquet"] = lambda run: loading(run, million_as("parquet"))
     work["load, table to table"] = lambda run: loading(run, {"connection": "db", "table": "million"})
     work["replace-window, table to table"] = lambda run: loading(
         run, {"connection": "db", "table": "million"}, mode="replace-window", window={"column": "tran_date", "every": "day"})

@@ -14,6 +14,10 @@
             steps:
               - bean: {ref: run, method: awaitTurn}          # the server's `max-runs`
               - to: direct:refresh-parameters
+              - filter:
+                  method: {ref: files, method: readsAStore}
+                  steps:
+                    - to: direct:fetch
               - choice:
                   when:
                     - method: {ref: run, method: isLoad}
@@ -25,10 +29,12 @@
                   otherwise:
                     steps:
                       - to: direct:export
+              - bean: {ref: files, method: noteLoaded}       # so that they are not fetched again; `move-to`
               - bean: {ref: run, method: recordSuccess}      # in the ledger; frees the lock
             doCatch:
               - exception: [java.lang.Throwable]
                 steps:
+                  - bean: {ref: files, method: noteRefused}
                   - bean: {ref: run, method: recordFailure}
         - bean: {id: announce, ref: run, method: announce}   # to the job's webhooks
 

@@ -46,6 +46,13 @@
         - bean: {ref: server, method: startRuns}
 
 - route:
+    id: poll-stores
+    from:
+      uri: scheduler:poll-stores?delay=250&initialDelay=0
+      steps:
+        - bean: {ref: server, method: pollStores}      # those whose `source.poll` is due
+
+- route:
     id: prune-ledger
     from:
       uri: scheduler:prune-ledger?delay=3600000&initialDelay=5000

@@ -1,5 +1,7 @@
 # A vendor's files from inbox/prices. Bad rows go to stg.prices_err.
-source: {files: "*.csv"}
+source:
+  files: "*.csv"
+  trailer: {pattern: '^TRL;(?<rows>\d+)$'}
 columns:
   price_date: Price Date
 load: {connection: warehouse, table: stg.prices, mode: append}

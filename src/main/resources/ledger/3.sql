@@ -10,3 +10,14 @@ CREATE TABLE tranche_family_tables (
   table_name TEXT NOT NULL,
   present INTEGER NOT NULL
 );
+
+CREATE TABLE tranche_store_files (
+  job TEXT NOT NULL,
+  path TEXT NOT NULL,
+  scope TEXT NOT NULL,
+  version TEXT NOT NULL,
+  run BIGINT NOT NULL,
+  refused INTEGER NOT NULL,
+  units TEXT NOT NULL,
+  PRIMARY KEY (job, path)
+);

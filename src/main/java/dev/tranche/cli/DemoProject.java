@@ -45,7 +45,7 @@ final class DemoProject {
         }
     }
 
-    /** A thousand prices, saved as a spreadsheet would, of which three are bad. */
+    /** A thousand prices, saved as a spreadsheet would, of which three are bad, and a trailer that counts them. */
     static void dropVendorFile(Path inbox) {
         var file = new StringBuilder("Closing prices\r\n\r\nISIN;Price Date;Price;Currency\r\n");
         for (int n = 1; n <= 1000; n++) {
@@ -53,6 +53,7 @@ final class DemoProject {
             file.append(String.format(
                     Locale.ROOT, "XS%010d;31.01.2025;%s;%s\r\n", n == 750 ? 749 : n, price, n == 500 ? "EUT" : "EUR"));
         }
+        file.append("TRL;1000\r\n");
         try {
             Files.writeString(Files.createDirectories(inbox).resolve("vendor.csv"), file);
         } catch (IOException e) {

@@ -22,7 +22,10 @@ final class JobReader {
                             "tables",
                             new Shape.Many(Shape.TABLE),
                             "Names and patterns. Each table that matches is a job."),
-                    optional("except", new Shape.Many(Shape.TEXT), "Names or patterns to leave out of `tables`."),
+                    optional(
+                            "except",
+                            new Shape.Many(Shape.TEXT),
+                            "Names or patterns to leave out of `tables`, or of a store's `files`."),
                     optional("query", Shape.SQL, "The query to read."),
                     optional("where", Shape.SQL, "A condition on the rows, not allowed with `files`."),
                     optional(
@@ -215,8 +218,10 @@ final class JobReader {
 
     private Source source(Setting source) {
         String kind = source.oneOf("table", "tables", "query", "files");
+        if (!kind.equals("tables") && !kind.equals("files")) {
+            source.refuse("except", "this goes with `tables` or `files`.");
+        }
         if (!kind.equals("tables")) {
-            source.refuse("except", "this goes with `tables`.");
             job.refuse("overrides", "this goes with `source.tables`.");
         }
         for (String key :
@@ -224,7 +229,7 @@ final class JobReader {
             source.refuse(key, "this does not go with `" + kind + "`.");
         }
         if (kind.equals("files")) {
-            return FileSourceReader.read(source);
+            return FileSourceReader.read(source, project);
         }
         return new Source.Database(
                 project.connection(source.get("connection")),

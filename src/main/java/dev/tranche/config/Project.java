@@ -48,7 +48,10 @@ public final class Project {
             optional("time-zone", Shape.ZONE, "The calendar of windows, date expressions and schedules.")
                     .byDefault("UTC"),
             optional("connections", new Shape.Named(ConnectionConfig.KEYS), "The databases."),
-            optional("stores", new Shape.Named(StoreReader.KEYS), "The folders and buckets that exports go to."),
+            optional(
+                    "stores",
+                    new Shape.Named(StoreReader.KEYS),
+                    "The folders, buckets and SFTP servers that files go to or come from."),
             optional("catalogs", new Shape.Named(CatalogConfig.KEYS), "The catalogs that list Iceberg tables."),
             optional(
                     "parameters",
@@ -240,6 +243,19 @@ public final class Project {
     }
 
     StoreConfig store(Setting name) {
+        StoreConfig store = storeToRead(name);
+        if (store instanceof StoreConfig.Sftp) {
+            throw name.wrong("an SFTP store can only be read, as a job's `source.store`.");
+        }
+        return store;
+    }
+
+    /** Apart from the server's other keys, whose variables a command need not have. */
+    Duration settleTime() {
+        return root.findOrEmpty("server").get("settle-time").duration();
+    }
+
+    StoreConfig storeToRead(Setting name) {
         return StoreReader.read(name.text(), name.reference("store", stores), folder);
     }
 

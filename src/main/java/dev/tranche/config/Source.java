@@ -1,10 +1,7 @@
 package dev.tranche.config;
 
-import java.util.List;
 import java.time.Duration;
-import dev.tranche.row.Names;
-import java.util.Locale;
-import java.util.regex.Pattern;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 public sealed interface Source {
@@ -23,23 +20,24 @@ public sealed interface Source {
         VERSIONS
     }
 
-    /** {@code pattern} may have {@code *} and {@code ?} in its last part. */
+    /** @param pickup null for the job's inbox and the project's own folder */
     record FilePattern(
-            String pattern, CsvInput csv, @Nullable Several several) implements Source {
-        private static final Pattern UNFINISHED =
-                Pattern.compile("(?is)(\\.|~\\$).*|.*(\\.(part|partial|tmp|crdownload|filepart)|~)");
-
-        /** Names that editors and transfer programs give to files while they write them. */
-        public static boolean isUnfinished(String fileName) {
-            return UNFINISHED.matcher(fileName).matches();
+            FileGlob glob,
+            FileReading reading,
+            @Nullable Several several,
+            @Nullable ReadyMarker ready,
+            @Nullable Pickup pickup)
+            implements Source {
+        public String pattern() {
+            return glob.text();
         }
 
-        /** In any letter case: VENDOR.CSV is the same kind of file as vendor.csv. */
+        public CsvInput csv() {
+            return reading.csv();
+        }
+
         public boolean matches(String fileName) {
-            String name = pattern.substring(pattern.lastIndexOf('/') + 1);
-            return Names.wildcard(name.toLowerCase(Locale.ROOT))
-                    .matcher(fileName.toLowerCase(Locale.ROOT))
-                    .matches();
+            return glob.matchesLastPart(fileName);
         }
     }
 

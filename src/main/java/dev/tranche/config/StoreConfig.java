@@ -7,7 +7,37 @@ import org.jspecify.annotations.Nullable;
 public sealed interface StoreConfig {
     String name();
 
+    /** Where its files lie, whatever leads there: a project that is moved, or a server that changes its port. */
+    default String place() {
+        if (this instanceof S3 s3) {
+            return "s3://" + s3.bucket() + "/" + s3.prefix();
+        }
+        return this instanceof Sftp sftp ? "sftp://" + sftp.user() + "@" + sftp.host() + "/" + sftp.folder() : name();
+    }
+
     record Folder(String name, Path root) implements StoreConfig {}
+
+    /**
+     * A folder on an SFTP server, which jobs can only read from.
+     *
+     * @param folder with its last slash; it starts at the account's home unless it starts with one
+     */
+    record Sftp(
+            String name,
+            String host,
+            int port,
+            String user,
+            String folder,
+            @Nullable String password,
+            @Nullable Path key,
+            @Nullable String passphrase,
+            Path knownHosts)
+            implements StoreConfig {
+        @Override
+        public String toString() {
+            return "Sftp[" + name + "]";
+        }
+    }
 
     /**
      * A bucket on AWS or a compatible store.

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class StoreReader {
     private static final Pattern S3_URL = Pattern.compile("s3://([A-Za-z0-9._-]+)(?:/+(.*?))?/*");
 
-    static final Shape.Section KEYS = Shape.section(
-            required("url", Shape.TEXT, "A folder's path, or `s3://bucket/prefix`."),
+    private static final Shape.Section FOLDER_OR_S3 = Shape.section(
+            required("url", Shape.TEXT, "A folder's path, `s3://bucket/prefix`, or `sftp://user@host:port/folder`."),
             optional(
                             "endpoint",
                             Shape.TEXT,
@@ -43,17 +43,26 @@ final class StoreReader {
                             "A PEM file of the certificates to trust for this store's endpoint.")
                     .otherwise("the JVM's trust store"));
 
+    static final Shape.Section KEYS = FOLDER_OR_S3.and(SftpReader.KEYS);
+
     private StoreReader() {}
 
     static StoreConfig read(String name, Setting setting, Path projectFolder) {
         Setting url = setting.get("url");
+        if (url.text().startsWith("sftp://")) {
+            FOLDER_OR_S3.names().stream()
+                    .filter(key -> !key.equals("url"))
+                    .forEach(key -> setting.refuse(key, "this goes with S3, and this store is on SFTP."));
+            return SftpReader.read(name, setting, projectFolder);
+        }
+        SftpReader.KEYS.names().forEach(key -> setting.refuse(key, "this goes with a url that starts with sftp://."));
         Matcher s3 = S3_URL.matcher(url.text());
         if (s3.matches()) {
             return readS3(name, setting, s3.group(1), Objects.requireNonNullElse(s3.group(2), ""), projectFolder);
         }
         if (url.text().isBlank() || url.text().matches("\\w\\w+:.*")) {
             throw url.wrong(
-                    "expected a folder's path or s3://bucket/prefix. A server's address goes under `endpoint`.");
+                    "expected a folder's path, s3://bucket/prefix or sftp://host/folder. An S3 server's address goes under `endpoint`.");
         }
         for (String key : KEYS.names()) {
             if (!key.equals("url") && setting.find(key).isPresent()) {

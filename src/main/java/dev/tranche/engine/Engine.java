@@ -43,6 +43,8 @@ public final class Engine implements AutoCloseable {
             "run",
             "parameters",
             "statement",
+            "fetch",
+            "try-fetch",
             "export",
             "export-window",
             "s3-upload",
@@ -74,6 +76,7 @@ public final class Engine implements AutoCloseable {
         registry.bind("statements", new StatementSteps());
         registry.bind("export", new ExportSteps(camel, rejects::send, windowThreads));
         registry.bind("load", new LoadSteps(rejects::send));
+        registry.bind("files", new FetchSteps(camel));
         registry.bind("deadLetters", rejects);
         registry.bind("windowThreads", windowThreads);
         registry.bind("awaitSpoolSlot", (Processor) ExportSteps::awaitSpoolSlot);

@@ -16,10 +16,6 @@ final class Assumption {
         this.remedy = remedy;
     }
 
-    boolean isReliedOn() {
-        return reliant != null;
-    }
-
     /** The file has a value that can be read in no other way. */
     void prove() {
         proved = true;

@@ -5,10 +5,16 @@ import static java.util.regex.Pattern.CASE_INSENSITIVE;
 import dev.tranche.config.CsvInput;
 import dev.tranche.config.DatePattern;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,17 +30,53 @@ final class DateSpelling implements Spelling {
                     + "\\h*+(?<utc>Z|UTC|GMT)?(?<offset>[+-]\\d\\d(?::?\\d\\d){0,2})?$",
             CASE_INSENSITIVE);
 
-    private final @Nullable DatePattern dateFormat;
-    private final @Nullable DatePattern timestampFormat;
+    /** A year of two digits from here on is as likely to be in the last century as in this one. */
+    private static final int FIRST_DOUBTFUL_YEAR = 2050;
+
+    private final @Nullable Format dateFormat;
+    private final @Nullable Format timestampFormat;
 
     /** The setting that this column's values must follow, unless they are ISO. */
     private final @Nullable String binding;
 
-    private final DaySpelling days = new DaySpelling();
+    private final DaySpelling days;
 
-    DateSpelling(CsvInput options, boolean timestamps) {
-        dateFormat = options.dateFormat();
-        timestampFormat = options.timestampFormat();
+    /** A job's pattern, with the zone that it states as plain text. */
+    private record Format(DatePattern pattern, Optional<ZoneId> zone, boolean lacksCentury) {
+        static @Nullable Format of(@Nullable DatePattern pattern, @Nullable Integer centuryStart) {
+            return pattern == null
+                    ? null
+                    : new Format(
+                            centuryStart == null ? pattern : pattern.withCenturyFrom(centuryStart),
+                            pattern.statedZone(),
+                            centuryStart == null && pattern.hasShortYear());
+        }
+
+        String text() {
+            return pattern.text();
+        }
+
+        Optional<Temporal> read(String written, Cell cell) {
+            Optional<Temporal> value = pattern.read(written);
+            if (lacksCentury
+                    && value.filter(found -> found.get(ChronoField.YEAR) >= FIRST_DOUBTFUL_YEAR)
+                            .isPresent()) {
+                throw cell.refusal(
+                        "may be in either century. Set source.csv.century-start to the first year that yy may be, such as 1950.");
+            }
+            if (zone.isEmpty() || !(value.orElse(null) instanceof LocalDateTime time)) {
+                return value;
+            }
+            List<ZoneOffset> offsets = zone.get().getRules().getValidOffsets(time);
+            return offsets.size() == 1 ? Optional.of(time.atOffset(offsets.get(0))) : Optional.empty();
+        }
+    }
+
+    DateSpelling(CsvInput options, boolean timestamps, OtherValues others) {
+        Integer centuryStart = options.words().centuryStart();
+        dateFormat = Format.of(options.dateFormat(), centuryStart);
+        timestampFormat = Format.of(options.timestampFormat(), centuryStart);
+        days = new DaySpelling(centuryStart, () -> ordersAmong(others));
         if (timestamps && timestampFormat != null) {
             binding = "timestamp-format " + timestampFormat.text();
         } else {
@@ -71,7 +113,7 @@ final class DateSpelling implements Spelling {
     @Override
     public String respell(Cell cell, Consumer<String> misfit) {
         String text = cell.text();
-        Optional<Temporal> whole = read(timestampFormat, text);
+        Optional<Temporal> whole = read(timestampFormat, text, cell);
         if (whole.isPresent()) {
             return iso(whole.get());
         }
@@ -82,7 +124,7 @@ final class DateSpelling implements Spelling {
         if (day != null && clock != null) {
             return day + clock;
         }
-        whole = timed ? read(dateFormat, text) : Optional.empty();
+        whole = timed ? read(dateFormat, text, cell) : Optional.empty();
         if (whole.isEmpty() && binding != null && !ISO_BC.matcher(text).matches()) {
             misfit.accept("is not a date in source.csv." + binding);
         }
@@ -90,7 +132,7 @@ final class DateSpelling implements Spelling {
     }
 
     private @Nullable String day(String text, Cell cell) {
-        Optional<Temporal> day = read(dateFormat, text);
+        Optional<Temporal> day = read(dateFormat, text, cell);
         if (day.isPresent()) {
             return iso(day.get());
         }
@@ -100,8 +142,19 @@ final class DateSpelling implements Spelling {
         return binding == null ? days.iso(text, cell) : null;
     }
 
-    private static Optional<Temporal> read(@Nullable DatePattern pattern, String text) {
-        return pattern == null ? Optional.empty() : pattern.read(text);
+    private static Optional<Temporal> read(@Nullable Format format, String text, Cell cell) {
+        return format == null ? Optional.empty() : format.read(text, cell);
+    }
+
+    private static Set<DaySpelling.Order> ordersAmong(OtherValues others) {
+        Set<DaySpelling.Order> orders = EnumSet.noneOf(DaySpelling.Order.class);
+        others.all(value -> {
+            Matcher time = TIME.matcher(value);
+            DaySpelling.orderOf(time.find() ? value.substring(0, time.start()) : value)
+                    .ifPresent(orders::add);
+            return orders.size() < 2;
+        });
+        return orders;
     }
 
     private static String iso(Temporal value) {

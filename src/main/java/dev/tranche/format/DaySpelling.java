@@ -8,6 +8,9 @@ import dev.tranche.problem.DataRefusedException;
 import java.time.Month;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +32,34 @@ final class DaySpelling {
             Pattern.compile("(?<year>\\d{4})" + GAP + MONTH + GAP + DAY, CASE_INSENSITIVE));
 
     private final Assumption dottedDayFirst = new Assumption("may have the day or the month first", eitherOrder("."));
+
+    private final Supplier<Set<Order>> survey;
+    private final @Nullable Integer centuryStart;
+    private @Nullable Set<Order> ordersInColumn;
+
+    enum Order {
+        DAY_FIRST,
+        MONTH_FIRST
+    }
+
+    /** {@code survey} finds the orders that the column's values show. */
+    DaySpelling(@Nullable Integer centuryStart, Supplier<Set<Order>> survey) {
+        this.centuryStart = centuryStart;
+        this.survey = survey;
+    }
+
+    /** The order of a day that can be read in only one. */
+    static Optional<Order> orderOf(String text) {
+        Matcher parts = YEAR_LAST.matcher(text);
+        if (!parts.matches() || parts.group(4).length() == 2) {
+            return Optional.empty();
+        }
+        int first = parseInt(parts.group(1));
+        int second = parseInt(parts.group(3));
+        return isDay(first, second) == isDay(second, first)
+                ? Optional.empty()
+                : Optional.of(isDay(first, second) ? Order.DAY_FIRST : Order.MONTH_FIRST);
+    }
 
     /** Null if the text is no day that this knows. */
     @Nullable
@@ -84,6 +115,12 @@ final class DaySpelling {
             return iso(year, second, first);
         }
         if (ambiguous) {
+            if (ordersInColumn == null) {
+                ordersInColumn = survey.get();
+            }
+            if (ordersInColumn.size() == 1) {
+                return ordersInColumn.contains(Order.MONTH_FIRST) ? iso(year, first, second) : iso(year, second, first);
+            }
             throw cell.refusal("may be " + iso(year, second, first) + " or " + iso(year, first, second) + ". "
                     + eitherOrder(mark));
         }
@@ -94,14 +131,18 @@ final class DaySpelling {
         return day >= 1 && day <= 31 && month >= 1 && month <= 12;
     }
 
-    private static @Nullable String namedMonth(Matcher parts, Cell cell) {
+    private @Nullable String namedMonth(Matcher parts, Cell cell) {
         String name = parts.group("month").toUpperCase(Locale.ROOT);
         for (Month month : Month.values()) {
             if (month.name().startsWith(name)) {
+                int year = parseInt(parts.group("year"));
                 if (parts.group("year").length() == 2) {
-                    throw shortYear(cell, "d-MMM-yy");
+                    if (centuryStart == null) {
+                        throw shortYear(cell, "d-MMM-yy");
+                    }
+                    year = centuryStart + Math.floorMod(year - centuryStart, 100);
                 }
-                return iso(parseInt(parts.group("year")), month.getValue(), parseInt(parts.group("day")));
+                return iso(year, month.getValue(), parseInt(parts.group("day")));
             }
         }
         return null;
@@ -113,6 +154,6 @@ final class DaySpelling {
 
     private static DataRefusedException shortYear(Cell cell, String example) {
         return cell.refusal("has a year of two digits. Set source.csv.date-format to a pattern such as " + example
-                + ", in which yy is 2000 to 2099.");
+                + ", and source.csv.century-start to the first year that yy may be, such as 1950.");
     }
 }

@@ -11,11 +11,16 @@ public interface FileRows extends BatchReader {
     /** A line that is no row of this file. */
     record BadLine(long line, String text, String reason) {}
 
-    /** In the file's order and spelling. A CSV file's are all text. */
+    /** In the file's order and spelling. All but a Parquet file's are text. */
     List<Column> columns();
 
     /** Where a row of the last batch begins, counted from 1: its line, or in a file without lines, its row number. */
     long lineOf(int row);
+
+    /** The entry of a zip that the last batch came from. Empty for any other file. */
+    default String entry() {
+        return "";
+    }
 
     /** The bad lines passed over while the last batch was read. A batch may have no rows because of them. */
     List<BadLine> badLines();

@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Numbers with a decimal point or comma, grouped thousands, and the minus signs of typesetters and accountants. */
+/** Numbers with a decimal point or comma, grouped thousands, a currency, and the minus signs of typesetters and accountants. */
 final class NumberSpelling implements Spelling {
     private static final String REMEDY = "Set source.csv.decimal-separator to \".\" or \",\".";
     private static final Pattern WITH_POINT = unsigned('.', ',');
@@ -15,14 +15,28 @@ final class NumberSpelling implements Spelling {
     /** From this many digits, spreadsheets shorten a number to scientific notation unasked. */
     private static final int SHORTENED_DIGITS = 12;
 
-    private final @Nullable Character separator;
     private final boolean exact;
     private final Assumption decimalPoint;
+    private final OtherValues others;
+    private final boolean hasSemicolons;
+    private @Nullable Currencies currencies;
 
-    NumberSpelling(@Nullable Character separator, boolean exact, Assumption decimalPoint) {
+    /** The job's, or the one that the column's values have shown. */
+    private @Nullable Character separator;
+
+    private boolean pointsWeighed;
+
+    NumberSpelling(
+            @Nullable Character separator,
+            boolean exact,
+            Assumption decimalPoint,
+            OtherValues others,
+            boolean hasSemicolons) {
         this.separator = separator;
         this.exact = exact;
         this.decimalPoint = decimalPoint;
+        this.others = others;
+        this.hasSemicolons = hasSemicolons;
     }
 
     /** That the point in {@code 1.234} is a decimal one. */
@@ -34,6 +48,66 @@ final class NumberSpelling implements Spelling {
         return Pattern.compile("(?=[" + decimal + "]?\\d)(?<whole>\\d*+|[1-9]\\d{0,2}(?<mark>[" + grouping
                 + " \u00A0\u202F\u2009'\u2019])\\d{3}(?:\\k<mark>\\d{3})*+)"
                 + "(?:[" + decimal + "](?<fraction>\\d*+))?(?<exponent>[eE][+-]?\\d{1,6})?");
+    }
+
+    /** What a text is with a decimal point, and with a decimal comma. Each is null if it is no number that way. */
+    private record Readings(
+            boolean negative,
+            @Nullable String byPoint,
+            @Nullable String byComma) {
+        static Readings of(String text) {
+            String signed = withLeadingSign(text);
+            boolean negative = signed.startsWith("-");
+            String digits = negative || signed.startsWith("+") ? signed.substring(1) : signed;
+            return new Readings(negative, read(WITH_POINT, digits), read(WITH_COMMA, digits));
+        }
+
+        boolean isNumber() {
+            return byPoint != null || byComma != null;
+        }
+
+        boolean isDoubtful() {
+            return byPoint != null && byComma != null && !byPoint.equals(byComma);
+        }
+    }
+
+    /** What a column's values show about {@code mark}, which stands before the last three digits of some of them. */
+    private static final class Evidence {
+        /** One slip, such as 1,09 among many rates like 1.085, must not make thousands of them all. */
+        private static final int MOST_SETTLED_BY_ONE = 10;
+
+        private final char mark;
+        private long forPoint;
+        private long forComma;
+        private long doubtful;
+        private boolean showsTheMark;
+
+        Evidence(char mark) {
+            this.mark = mark;
+        }
+
+        /** Returns whether more values could change the outcome. A decimal point is the usual reading, and needs one proof. */
+        boolean add(String value) {
+            Readings plain = Readings.of(value);
+            Readings readings = plain.isNumber() ? plain : Readings.of(Currencies.without(value));
+            if (readings.isDoubtful()) {
+                doubtful++;
+            } else if ((readings.byPoint() == null) != (readings.byComma() == null)) {
+                forPoint += readings.byComma() == null ? 1 : 0;
+                forComma += readings.byPoint() == null ? 1 : 0;
+                showsTheMark |= value.indexOf(mark) >= 0;
+            }
+            return forPoint == 0 || (mark == ',' && forComma == 0);
+        }
+
+        @Nullable
+        Character separator() {
+            if ((forPoint > 0) == (forComma > 0)
+                    || (!showsTheMark && (forPoint + forComma) * MOST_SETTLED_BY_ONE < doubtful)) {
+                return null;
+            }
+            return forPoint > 0 ? '.' : ',';
+        }
     }
 
     @Override
@@ -50,7 +124,7 @@ final class NumberSpelling implements Spelling {
             return separator == '.';
         }
         if (end - point == 4 && point - first <= 3 && text[first] != '0') {
-            return decimalPoint.isReliedOn();
+            return pointsWeighed;
         }
         decimalPoint.prove();
         return true;
@@ -58,15 +132,18 @@ final class NumberSpelling implements Spelling {
 
     @Override
     public String respell(Cell cell, Consumer<String> misfit) {
-        String signed = withLeadingSign(cell.text());
-        boolean negative = signed.startsWith("-");
-        String digits = negative || signed.startsWith("+") ? signed.substring(1) : signed;
-        String byPoint = read(WITH_POINT, digits);
-        String byComma = read(WITH_COMMA, digits);
-        if (byPoint == null && byComma == null) {
-            return cell.text();
+        Readings readings = Readings.of(cell.text());
+        if (!readings.isNumber()) {
+            readings = Readings.of(Currencies.without(cell.text()));
+            if (!readings.isNumber() || !hasOneCurrency(misfit)) {
+                return cell.text();
+            }
         }
-        String number = separator == null ? choose(cell, byPoint, byComma) : separator == '.' ? byPoint : byComma;
+        if (separator == null && readings.isDoubtful()) {
+            weigh(cell);
+        }
+        String number =
+                separator == null ? choose(cell, readings) : separator == '.' ? readings.byPoint() : readings.byComma();
         if (number == null) {
             misfit.accept("is not a number with the decimal separator `" + separator + "`");
             return cell.text();
@@ -75,7 +152,45 @@ final class NumberSpelling implements Spelling {
             misfit.accept("is in scientific notation, which may have lost digits");
             return cell.text();
         }
-        return negative ? "-" + number : number;
+        return readings.negative() ? "-" + number : number;
+    }
+
+    private boolean hasOneCurrency(Consumer<String> misfit) {
+        if (currencies == null) {
+            currencies = new Currencies(others);
+        }
+        if (currencies.countInColumn() > 1) {
+            misfit.accept("has a currency, and the column has more than one");
+        }
+        return currencies.countInColumn() == 1;
+    }
+
+    /** Lets the column's other values settle a doubtful one. Three decimals are common, so a point is questioned only with cause. */
+    private void weigh(Cell cell) {
+        char mark = cell.text().contains(",") ? ',' : '.';
+        if (mark == '.') {
+            if (pointsWeighed) {
+                return;
+            }
+            pointsWeighed = true;
+            var nearby = new Evidence(mark);
+            others.nearby(nearby::add);
+            if (nearby.forPoint > 0 || (nearby.forComma == 0 && !hasSemicolons)) {
+                return;
+            }
+        }
+        var evidence = new Evidence(mark);
+        others.all(evidence::add);
+        Character shown = evidence.separator();
+        // The search for proof of a point ended early, so the values after it are still weighed one by one.
+        if (shown != null && (mark == ',' || shown == ',')) {
+            separator = shown;
+            if (shown == ',') {
+                decimalPoint.contradictedBy(cell);
+            } else {
+                decimalPoint.prove();
+            }
+        }
     }
 
     private static String withLeadingSign(String written) {
@@ -102,20 +217,20 @@ final class NumberSpelling implements Spelling {
                 + (exponent == null ? "" : exponent);
     }
 
-    private @Nullable String choose(Cell cell, @Nullable String byPoint, @Nullable String byComma) {
-        if (byPoint == null) {
+    private @Nullable String choose(Cell cell, Readings readings) {
+        if (readings.byPoint() == null) {
             decimalPoint.contradictedBy(cell);
-            return byComma;
+            return readings.byComma();
         }
-        if (byComma != null && !byComma.equals(byPoint)) {
+        if (readings.isDoubtful()) {
             if (cell.text().contains(",")) {
-                throw cell.refusal("may be " + byPoint + " or " + byComma + ". " + REMEDY);
+                throw cell.refusal("may be " + readings.byPoint() + " or " + readings.byComma() + ". " + REMEDY);
             }
             decimalPoint.reliedOnBy(cell);
-        } else if (byComma == null) {
+        } else if (readings.byComma() == null) {
             decimalPoint.prove();
         }
-        return byPoint;
+        return readings.byPoint();
     }
 
     /** Spreadsheets write {@code E+}. Programs write {@code 1e6} or {@code 1.0E7}, and mean the zeros. */

@@ -6,6 +6,9 @@ import java.util.function.Consumer;
 
 /** The ways that files write one kind of value. */
 interface Spelling {
+    /** No one groups or localises a value this long, and regular expressions would run out of stack on it. */
+    int LONGEST = 400;
+
     /** Only saves time: true if the value, which is not empty, surely needs neither change nor notice. */
     boolean isPlain(byte[] text, int start, int end);
 

@@ -112,6 +112,10 @@ public final class Ledger implements AutoCloseable {
         return new FamilyTables(database);
     }
 
+    public StoreFiles storeFiles(String job, String scope) {
+        return new StoreFiles(database, job, scope);
+    }
+
     public Firings firings() {
         return new Firings(database);
     }

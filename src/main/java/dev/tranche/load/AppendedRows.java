@@ -38,14 +38,19 @@ final class AppendedRows {
     private RowSample.Builder accepted = new RowSample.Builder();
 
     AppendedRows(Run run, Receipts receipts) {
+        this(run);
+        receipts.samples(RowSample.FILES_COMPARED)
+                .forEach(sample ->
+                        earlier.add(new Appended(sample.file(), sample.run(), RowSample.parse(sample.text()))));
+    }
+
+    /** Compares only the files of this run with each other. */
+    AppendedRows(Run run) {
         this.run = run;
         constants = run.job().columns().stream()
                 .filter(column -> !(column.origin() instanceof ColumnConfig.From))
                 .map(ColumnConfig::name)
                 .toList();
-        receipts.samples(RowSample.FILES_COMPARED)
-                .forEach(sample ->
-                        earlier.add(new Appended(sample.file(), sample.run(), RowSample.parse(sample.text()))));
     }
 
     void sawJudged(Batch rows, List<String> columns, IntPredicate written) {
@@ -87,6 +92,11 @@ final class AppendedRows {
         if (requireNonNull(run.job().load()).mode() == LoadConfig.Mode.APPEND) {
             throw new DataRefusedException(
                     repeats(file, repeated.get(0)) + " appended, so they would be loaded twice. " + REMEDY);
+        }
+        if (requireNonNull(run.job().load()).mode() != LoadConfig.Mode.REPLACE_FILE) {
+            throw new DataRefusedException(
+                    file + " repeats the rows of " + repeated.get(0).file()
+                            + ", which came with it. Set `source.several` to `versions` if the last one stands, or to `parts` if they add up.");
         }
         if (earlier.stream().anyMatch(other -> other.file().equals(file))) {
             return;

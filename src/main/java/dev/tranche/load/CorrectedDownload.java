@@ -66,7 +66,7 @@ final class CorrectedDownload {
         String idName = ErrorColumn.ID.columnName();
         List<String> expected =
                 Stream.concat(Stream.of(idName), stored.columns().stream()).toList();
-        try (FileRows rows = InputFiles.open(file, CsvInput.DEFAULT, expected, name -> false)) {
+        try (FileRows rows = InputFiles.open(file, CsvInput.DEFAULT, expected)) {
             List<String> header = Column.names(rows.columns()).stream()
                     .map(ErrorDownload::restore)
                     .toList();

@@ -10,6 +10,7 @@ import dev.tranche.row.ColumnVector;
 import dev.tranche.row.Window;
 import dev.tranche.source.InputFile;
 import dev.tranche.source.Slice;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -52,11 +53,26 @@ record EarlierVersion(Slice whole, TargetDate date, Set<Window> replaced) implem
                             .get(date.name())));
             int[] kept = IntStream.range(0, size).filter(row -> !left.get(row)).toArray();
             consumer.accept(new SourceRows(
-                    new Batch(columns.subList(0, reads.size()), size).without(left),
+                    new Batch(
+                            columns.subList(0, reads.size()).stream()
+                                    .map(column -> rowsOf(column, left, kept))
+                                    .toList(),
+                            kept.length),
                     row -> rows.origins().apply(kept[row]),
                     rows.respelling(),
                     rows.badLines()));
         });
+    }
+
+    /** With the marks of the values that the file could not give, which would else pass for NULL. */
+    private static ColumnVector rowsOf(ColumnVector column, BitSet left, int[] kept) {
+        ColumnVector some = column.without(left);
+        column.invalid().forEach((row, text) -> {
+            if (!left.get(row)) {
+                some.invalid().put(Arrays.binarySearch(kept, row), text);
+            }
+        });
+        return some;
     }
 
     private BitSet inReplacedWindows(ColumnVector dates) {

@@ -7,6 +7,7 @@ import dev.tranche.config.Source;
 import dev.tranche.problem.Suggestions;
 import dev.tranche.rejects.ErrorLog;
 import dev.tranche.row.Batch;
+import dev.tranche.run.Delivery;
 import dev.tranche.run.Run;
 import dev.tranche.source.InputFile;
 import dev.tranche.source.Slice;
@@ -47,29 +48,33 @@ final class FileInput implements LoadInput {
     public boolean claim(Claiming claiming) {
         skipped = claiming.skipped();
         fileReceipts = Optional.of(new FileReceipts(run, claiming.receipts(), claiming.runToken()));
-        List<Path> found =
+        List<Delivery> found =
                 InputFile.find(run.context(), pattern).stream().distinct().toList();
         files = fileReceipts
                 .get()
                 .claim(withoutEarlierVersions(found, pattern, mode), areVersions(), claiming.targetIsEmpty());
         Set<Path> taken = files.stream().map(InputFile::path).collect(Collectors.toSet());
         found.stream()
-                .filter(path -> !taken.contains(path))
-                .forEach(path -> skipped.accept(String.valueOf(path.getFileName())));
+                .filter(file -> !taken.contains(file.path()))
+                .map(Delivery::name)
+                .forEach(skipped);
         if ((mode == LoadConfig.Mode.APPEND || mode == LoadConfig.Mode.REPLACE_FILE) && !files.isEmpty()) {
             appended = Optional.of(new AppendedRows(run, claiming.receipts()));
+        } else if (mode.deletes() && pattern.several() == null && pattern.pickup() != null && files.size() > 1) {
+            // Deliveries pile up in a store, so files that come together may well be versions of one table.
+            appended = Optional.of(new AppendedRows(run));
         }
         return !files.isEmpty();
     }
 
     /** Where a file replaces another whole. By windows, the rows decide. */
-    static List<Path> withoutEarlierVersions(List<Path> found, Source.FilePattern pattern, LoadConfig.Mode mode) {
+    static List<Delivery> withoutEarlierVersions(
+            List<Delivery> found, Source.FilePattern pattern, LoadConfig.Mode mode) {
         if (pattern.several() != Source.Several.VERSIONS || !mode.deletes() || mode == LoadConfig.Mode.REPLACE_WINDOW) {
             return found;
         }
-        var latest = new LinkedHashMap<String, Path>();
-        found.forEach(
-                path -> latest.put(mode == LoadConfig.Mode.REPLACE ? "" : String.valueOf(path.getFileName()), path));
+        var latest = new LinkedHashMap<String, Delivery>();
+        found.forEach(file -> latest.put(mode == LoadConfig.Mode.REPLACE ? "" : file.name(), file));
         return List.copyOf(latest.values());
     }
 
@@ -109,7 +114,9 @@ final class FileInput implements LoadInput {
     @Override
     public void afterSlice(Slice slice, long rowsRead) {
         InputFile file = slice.file().orElseThrow();
-        appended.ifPresent(samples -> fileReceipts.orElseThrow().keepSample(file, samples.endOf(file)));
+        appended.map(samples -> samples.endOf(file))
+                .filter(any -> mode == LoadConfig.Mode.APPEND || mode == LoadConfig.Mode.REPLACE_FILE)
+                .ifPresent(sample -> fileReceipts.orElseThrow().keepSample(file, sample));
         fileReceipts.orElseThrow().count(file, rowsRead);
     }
 

@@ -8,13 +8,13 @@ import dev.tranche.config.Source;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.quality.RowChecker;
 import dev.tranche.row.Window;
+import dev.tranche.run.Delivery;
 import dev.tranche.run.JobContext;
 import dev.tranche.run.RunConnections;
 import dev.tranche.run.RunRequest;
 import dev.tranche.run.Workspace;
 import dev.tranche.source.InputFile;
 import dev.tranche.source.Slice;
-import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -28,8 +28,8 @@ import java.util.stream.Collectors;
  */
 public record FileReach(String sha256, Set<String> units) {
     /** For a job that deletes. A file that cannot be read reaches nothing, and its own run will say why. */
-    public static FileReach of(Workspace workspace, Job job, Path path) {
-        InputFile file = InputFile.hash(path, List.of());
+    public static FileReach of(Workspace workspace, Job job, Delivery delivery) {
+        InputFile file = InputFile.hash(delivery, List.of());
         if (job.window() == null) {
             boolean byName = requireNonNull(job.load()).mode() == LoadConfig.Mode.REPLACE_FILE;
             return new FileReach(file.sha256(), Set.of(byName ? file.name() : new Window.All().name()));

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.tranche.config.LoadConfig;
 import dev.tranche.ledger.Receipts;
 import dev.tranche.problem.DataRefusedException;
+import dev.tranche.run.Delivery;
 import dev.tranche.run.Run;
 import dev.tranche.run.RunRequest;
 import dev.tranche.source.InputFile;
 import dev.tranche.source.RowSample;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -43,8 +43,8 @@ final class FileReceipts {
      *
      * @param areVersions whether a later file replaces an earlier one, so that content which comes back counts
      */
-    List<InputFile> claim(List<Path> paths, boolean areVersions, BooleanSupplier targetIsEmpty) {
-        List<InputFile> files = hash(paths);
+    List<InputFile> claim(List<Delivery> deliveries, boolean areVersions, BooleanSupplier targetIsEmpty) {
+        List<InputFile> files = withoutThoseCommitted(hash(deliveries));
         if (run.has(RunRequest.Flag.FORCE) || (areVersions && mode.deletes())) {
             return claimEach(files, this::inThisRun);
         }
@@ -56,13 +56,32 @@ final class FileReceipts {
         };
     }
 
+    /**
+     * A run that dies between its commit and the ledger's note of it leaves its store's files looking new. An append
+     * and a merge know them by their content; a mode that replaces would load them again, over what came since.
+     */
+    private List<InputFile> withoutThoseCommitted(List<InputFile> files) {
+        if (!mode.deletes()
+                || run.has(RunRequest.Flag.FORCE)
+                || !run.context().request().files().isEmpty()
+                || files.stream().allMatch(file -> file.delivery().storeVersion() == null)) {
+            return files;
+        }
+        Set<InputFile> committed = new MergedFiles(receipts.files()).leftOver(files);
+        return committed.size() == files.size()
+                ? List.of()
+                : files.stream()
+                        .filter(file -> file.delivery().rejoins() || !committed.contains(file))
+                        .toList();
+    }
+
     /** For an append, also as far as each earlier file is long. */
-    private List<InputFile> hash(List<Path> paths) {
+    private List<InputFile> hash(List<Delivery> deliveries) {
         var lengths = new HashSet<Long>();
         loadedByContent.values().forEach(file -> lengths.add(file.bytes()));
         var files = new ArrayList<InputFile>();
-        for (Path path : paths) {
-            InputFile file = InputFile.hash(path, mode == LoadConfig.Mode.APPEND ? lengths : List.of());
+        for (Delivery delivery : deliveries) {
+            InputFile file = InputFile.hash(delivery, mode == LoadConfig.Mode.APPEND ? lengths : List.of());
             lengths.add(file.bytes());
             files.add(file);
         }

@@ -62,13 +62,6 @@ public record LoadPlan(
             return requireNonNull(context.job().load()).mode() == LoadConfig.Mode.MERGE;
         }
 
-        /** A source may have the target's generated columns, as an export of that table does. They are not written. */
-        List<String> generated() {
-            return DbColumn.names(target.columns().stream()
-                    .filter(column -> column.filling() == DbColumn.Filling.GENERATED)
-                    .toList());
-        }
-
         List<Mapping> fit(ColumnContract contract) {
             List<Target> targets = target.columns().stream()
                     .filter(column -> column.filling() != DbColumn.Filling.GENERATED)
@@ -84,7 +77,8 @@ public record LoadPlan(
                                                 // One that the source has dropped stays, and is left alone.
                                                 || (requireNonNull(context.job().load())
                                                                 .create()
-                                                        && column.column().nullable())));
+                                                        && column.column().nullable())),
+                                column.typeName());
                     })
                     .toList();
             List<Mapping> mappings = contract.fit(targets, "the target " + target.name());
@@ -107,7 +101,7 @@ public record LoadPlan(
         }
 
         FileSlice.Opener opener(CsvInput options) {
-            return FileSlice.Opener.of(context, options, DbColumn.names(target.columns()).stream(), generated());
+            return FileSlice.Opener.forTable(context, options, target.columns());
         }
 
         List<Slice> slices(Source.FilePattern source, List<InputFile> files) {

@@ -170,7 +170,7 @@ public final class ColumnContract {
         ColumnType wanted = target.type();
         // A consumer's decimal with no precision takes any decimal as it is.
         if (wanted == null || (wanted.equals(ColumnType.ANY_DECIMAL) && offered.kind() == ColumnType.Kind.DECIMAL)) {
-            wanted = offered;
+            wanted = Convertibility.withoutShownDigits(offered);
         }
         if (mask != null) {
             obstacleToMask(mask, wanted, target.nullable()).ifPresent(reason -> problems.add(target.name() + reason));
@@ -185,7 +185,7 @@ public final class ColumnContract {
             }
         } else {
             Optional<String> obstacle = Convertibility.obstacle(offer.input().type(), offered, true);
-            (obstacle.isPresent() ? obstacle : Convertibility.obstacle(offered, wanted, false))
+            (obstacle.isPresent() ? obstacle : Convertibility.obstacle(offered, wanted, target))
                     .ifPresent(reason -> problems.add(target.name() + ": " + reason));
         }
         return new Mapping(new Column(target.name(), wanted, target.nullable()), offer.input(), offer.config());

@@ -9,8 +9,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type null where the consumer gives only names
  * @param hasDefault whether a load may leave it to the database
+ * @param typeName its database's own name for the type; empty for a file
  */
-public record Target(String name, @Nullable ColumnType type, boolean nullable, boolean hasDefault) {
+public record Target(String name, @Nullable ColumnType type, boolean nullable, boolean hasDefault, String typeName) {
+    public Target(String name, @Nullable ColumnType type, boolean nullable, boolean hasDefault) {
+        this(name, type, nullable, hasDefault, "");
+    }
+
     public Target(String name, @Nullable ColumnType type, boolean nullable) {
         this(name, type, nullable, false);
     }

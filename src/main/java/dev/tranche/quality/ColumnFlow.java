@@ -37,6 +37,10 @@ final class ColumnFlow {
     /** What {@code invalid: empty} may turn to NULL. A number or date that is merely out of range is still a value. */
     private static final Pattern NO_VALUE = Pattern.compile("(?i)nan|-?infinity|\\d{4}-\\d\\d-\\d\\d( [\\d:.]+)?");
 
+    private static final Pattern NO_NUMBER = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
+    private static final Pattern NO_DATE = Pattern.compile(
+            "(?i)[+-]?infinity|[0./ :-]{8,}|(0000-\\d\\d-\\d\\d|\\d{4}-00-\\d\\d|\\d{4}-\\d\\d-00)([ T][\\d:.]+)?");
+
     private final Mapping mapping;
     private final int batchColumn;
     private final Conversion toTarget;
@@ -115,15 +119,33 @@ final class ColumnFlow {
         Conversion.Misfits misfits = misfits(findings);
         source.invalid().forEach((row, text) -> {
             if (!becomesNull(text)) {
-                misfits.add(row, "is not a value that " + source.type() + " can carry");
+                misfits.add(
+                        row,
+                        source.type().isTextual() && text.matches("(?s)[#=].*")
+                                ? "is a spreadsheet's error, or a formula with no result"
+                                : "is not a value that " + source.type() + " can carry");
             }
         });
         ColumnVector respelled = rows.respelling()
                 .of(((Input.Read) mapping.input()).column().name(), mapping.firstStep())
-                .apply(source, misfits);
-        ColumnVector values = toTarget.apply(respelled, misfits);
+                .apply(source, unlessNoValue(source, misfits));
+        ColumnVector values = toTarget.apply(respelled, unlessNoValue(respelled, misfits));
         rejectNulls(values, findings);
         return new Stages(name(), source, respelled, values, values);
+    }
+
+    /** Text and floats carry such a value, and it fails only at the conversion, which leaves NULL in its place. */
+    private Conversion.Misfits unlessNoValue(ColumnVector values, Conversion.Misfits misfits) {
+        if (!mapping.config().invalidAsNull() || mapping.firstStep().isTextual()) {
+            return misfits;
+        }
+        Pattern noValue = mapping.firstStep().isTemporal() ? NO_DATE : NO_NUMBER;
+        return (row, reason) -> {
+            if (!noValue.matcher(String.valueOf(ValueText.of(values, row)).strip())
+                    .matches()) {
+                misfits.add(row, reason);
+            }
+        };
     }
 
     private boolean becomesNull(String invalid) {

@@ -6,6 +6,8 @@ import dev.tranche.row.Conversion;
 import dev.tranche.row.Digits;
 import dev.tranche.row.ValueText;
 import dev.tranche.row.Values;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 
 /** Picks, once for each column, the cheapest way from one type to another. */
 final class Conversions {
@@ -20,6 +22,18 @@ final class Conversions {
     static Conversion between(ColumnType from, ColumnType to, Coercion coercion) {
         if (from.equals(to)) {
             return Conversion.NONE;
+        }
+        if (from.kind() == ColumnType.Kind.FLOAT && to.kind() == from.kind()) {
+            return (values, misfits) -> values.as(to);
+        }
+        if (from.kind() == ColumnType.Kind.FLOAT && from.scale() > 0) {
+            return asShown(from, to, coercion);
+        }
+        if (to.kind() == ColumnType.Kind.OTHER && from.kind() == ColumnType.Kind.BINARY) {
+            return each(to, NaturalText::addUuid);
+        }
+        if (to.kind() == ColumnType.Kind.OTHER && to.size() > 0 && !from.isTextual()) {
+            return each(to, NaturalText::addBits);
         }
         if (to.isTextual() || (to.kind() == ColumnType.Kind.BINARY && from.kind() == to.kind())) {
             Conversion spelled =
@@ -44,6 +58,20 @@ final class Conversions {
             });
         }
         return each(to, general);
+    }
+
+    /** A float that is declared with fraction digits stands for the number that its database shows, which has just those. */
+    private static Conversion asShown(ColumnType from, ColumnType to, Coercion coercion) {
+        Conversion shown = each(ColumnType.TEXT, (values, row, out) -> {
+            float number = Float.intBitsToFloat((int) values.longAt(row));
+            out.addText(
+                    Float.isFinite(number)
+                            ? new BigDecimal(number)
+                                    .setScale(from.scale(), RoundingMode.HALF_EVEN)
+                                    .toPlainString()
+                            : Float.toString(number));
+        });
+        return shown.then(between(ColumnType.TEXT, to, coercion));
     }
 
     /** Whether every value fits, and is held just as it is. */

@@ -10,6 +10,7 @@ import java.time.ZoneOffset;
 import java.time.temporal.Temporal;
 import java.util.HexFormat;
 import java.util.Locale;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -19,6 +20,8 @@ final class TextParser {
     private static final Pattern NUMBER = Pattern.compile("[+-]?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][+-]?\\d{1,6})?");
     private static final Pattern TIME = Pattern.compile("(\\d{4,7})-(\\d\\d)-(\\d\\d)"
             + "(?:[Tt ](\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?) ?(Z|z|UTC|[+-]\\d\\d(?::?\\d\\d){0,2})?)?( BC)?");
+
+    private static final Pattern UUID = Pattern.compile("\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
     private TextParser() {}
 
@@ -89,7 +92,8 @@ final class TextParser {
         }
     }
 
-    private static byte[] bytes(String text) throws Misfit {
+    private static byte[] bytes(String written) throws Misfit {
+        String text = UUID.matcher(written).matches() ? written.replace("-", "") : written;
         try {
             return HexFormat.of()
                     .parseHex(text, text.startsWith("\\x") || text.startsWith("0x") ? 2 : 0, text.length());

@@ -172,6 +172,10 @@ public final class ErrorTable {
         return "{ID} IN (" + "?, ".repeat(ids.size() - 1) + "?)";
     }
 
+    private static String literally(String text) {
+        return text.replaceAll("[!%_]", "!$0");
+    }
+
     /** Discards the listed row that has this id, or else those of the window or file of this name. Returns how many. */
     public int discard(String job, String idOrPart) {
         String discard = "UPDATE {table} SET {STATUS} = 'discarded' WHERE {STATUS} IN (" + StoredRows.LISTED
@@ -183,10 +187,13 @@ public final class ErrorTable {
                     return byId > 0
                             ? byId
                             : session.update(
-                                    sql(discard + "({ORIGIN} = ? OR {ORIGIN} LIKE ? ESCAPE '!')"),
+                                    sql(
+                                            discard
+                                                    + "({ORIGIN} = ? OR {ORIGIN} LIKE ? ESCAPE '!' OR {ORIGIN} LIKE ? ESCAPE '!')"),
                                     job,
                                     idOrPart,
-                                    idOrPart.replaceAll("[!%_]", "!$0") + ":%");
+                                    literally(idOrPart) + ":%",
+                                    literally(Origins.entry(idOrPart, "")) + "%");
                 });
     }
 

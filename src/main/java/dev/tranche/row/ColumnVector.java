@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One column's values for a batch of rows, held as longs or as bytes: {@link ColumnType.Kind} says which. */
 public final class ColumnVector {
@@ -16,6 +17,7 @@ public final class ColumnVector {
     private final int[] offsets;
     private final ByteSink bytes;
     private final Map<Integer, String> invalid;
+    private @Nullable BitSet typed;
     private int size;
     private int nullCount;
 
@@ -41,6 +43,7 @@ public final class ColumnVector {
         offsets = original.offsets;
         bytes = original.bytes;
         invalid = original.invalid;
+        typed = original.typed;
         size = original.size;
         nullCount = original.nullCount;
     }
@@ -117,6 +120,22 @@ public final class ColumnVector {
     public void addInvalid(String sourceText) {
         invalid.put(size, sourceText);
         addNull();
+    }
+
+    /** For a file's text that stands for a number or a date of a typed format, and so follows no local custom. */
+    public void markLastAsTyped() {
+        markAsTyped(size - 1);
+    }
+
+    private void markAsTyped(int row) {
+        if (typed == null) {
+            typed = new BitSet(nulls.length);
+        }
+        typed.set(row);
+    }
+
+    public boolean isTyped(int row) {
+        return typed != null && typed.get(row);
     }
 
     public void addLong(long value) {
@@ -197,6 +216,11 @@ public final class ColumnVector {
             nulls[size + i] = other.nulls[from + i];
             nullCount += other.nulls[from + i] ? 1 : 0;
         }
+        for (int i = 0; other.typed != null && i < count; i++) {
+            if (other.isTyped(from + i)) {
+                markAsTyped(size + i);
+            }
+        }
         size += count;
     }
 
@@ -221,6 +245,7 @@ public final class ColumnVector {
             Arrays.fill(nulls, 0, size, false);
             invalid.clear();
         }
+        typed = null;
         size = 0;
         nullCount = 0;
         bytes.clear(nulls.length * BYTES_KEPT_PER_ROW);

@@ -31,7 +31,7 @@ public final class Cancellation {
     }
 
     /** For as long as the run lasts. */
-    void onCancel(Runnable interruption) {
+    public void onCancel(Runnable interruption) {
         interruptions.add(interruption);
     }
 

@@ -5,6 +5,7 @@ import dev.tranche.config.Project;
 import dev.tranche.config.Trigger;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.Suggestions;
+import dev.tranche.store.Sighting;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,20 @@ public record RunRequest(
         @Nullable String asOf,
         Map<String, String> params,
         List<Path> files,
-        Set<Flag> flags) {
+        Set<Flag> flags,
+        List<Sighting> polled) {
+    /** {@code polled} has the files of the job's store that the server has found, and is empty for a run that lists it itself. */
+    public RunRequest(
+            String job,
+            @Nullable String from,
+            @Nullable String to,
+            @Nullable String asOf,
+            Map<String, String> params,
+            List<Path> files,
+            Set<Flag> flags) {
+        this(job, from, to, asOf, params, files, flags, List.of());
+    }
+
     public enum Flag {
         FORCE,
         REBUILD,
@@ -56,7 +70,12 @@ public record RunRequest(
                 asOf,
                 params,
                 files,
-                Stream.concat(flags.stream(), Stream.of(flag)).collect(Collectors.toSet()));
+                Stream.concat(flags.stream(), Stream.of(flag)).collect(Collectors.toSet()),
+                polled);
+    }
+
+    public RunRequest withPolled(List<Sighting> found) {
+        return new RunRequest(job, from, to, asOf, params, files, flags, found);
     }
 
     /** For one of several jobs that were asked for together. Only those that have windows can take a range. */

@@ -8,12 +8,17 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** A job's folder of files on their way to a store. It is emptied at both ends of a run, so a crash leaves nothing for long. */
 public final class Spool {
     private final Path folder;
     private final AtomicLong files = new AtomicLong();
+
+    private volatile @Nullable List<Delivery> deliveries;
 
     private Spool(Path folder) {
         this.folder = folder;
@@ -42,6 +47,16 @@ public final class Spool {
 
     public Path folder() {
         return folder;
+    }
+
+    /** The copies of a store's files that the run is to read. */
+    public void hold(List<Delivery> fetched) {
+        deliveries = fetched;
+    }
+
+    /** Empty until something has been fetched, or found not to need it. */
+    public Optional<List<Delivery>> deliveries() {
+        return Optional.ofNullable(deliveries);
     }
 
     public Path newFile() {

@@ -2,6 +2,7 @@ package dev.tranche.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tranche.format.InputFiles;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -47,7 +48,7 @@ final class CutFiles {
         for (Done done : List.copyOf(watched)) {
             if (done.job().equals(job)
                     && done.name().equals(name)
-                    && Settling.lacksLineEnd(done.file())
+                    && InputFiles.lacksLineEnd(done.file())
                     && !beginning(done.file()).equals(beginning(failed))) {
                 alert(done, "had no final line end, and what came under its name afterwards seems to be the rest.");
             }

@@ -3,11 +3,16 @@ package dev.tranche.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.tranche.config.FileGlob;
+import dev.tranche.run.Delivery;
+import dev.tranche.source.LocalFiles;
 import java.io.IOException;
+import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -15,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -26,19 +32,56 @@ record DropFolder(Path folder) {
             DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-SSSSSS", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     /** The oldest first. Links are left alone, since they could lead out of the folder. */
-    List<Path> arrivals() throws IOException {
-        return list(Files.createDirectories(folder).toRealPath()).stream()
-                .filter(file -> Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS))
-                .map(file -> Map.entry(file.toFile().lastModified(), file))
+    List<Delivery> arrivals(FileGlob glob) throws IOException {
+        return LocalFiles.inInbox(Files.createDirectories(folder).toRealPath(), glob).stream()
+                .filter(file -> Files.isRegularFile(file.path(), LinkOption.NOFOLLOW_LINKS))
+                .map(file -> Map.entry(file.path().toFile().lastModified(), file))
                 .sorted(Map.Entry.comparingByKey())
                 .map(Map.Entry::getValue)
                 .toList();
     }
 
     /** Each file gets a folder to itself, so that it keeps its name even if that is used twice. */
-    void take(Path file) throws IOException {
-        Path own = Files.createDirectories(folder.resolve("taken").resolve(STAMP.format(Instant.now())));
-        Files.move(file, own.resolve(name(file)));
+    void take(Delivery file) throws IOException {
+        Files.move(
+                file.path(),
+                withItsFolders(folder.resolve("taken")
+                        .resolve(STAMP.format(Instant.now()))
+                        .resolve(file.name())));
+    }
+
+    private static Path withItsFolders(Path file) throws IOException {
+        Files.createDirectories(file.getParent());
+        return file;
+    }
+
+    /** With the folders that it had below the pattern's fixed ones. */
+    String nameOf(Path taken) {
+        return LocalFiles.given(folder, taken).name();
+    }
+
+    private Path ownFolder(Path taken) {
+        Path all = folder.resolve("taken");
+        return all.resolve(all.relativize(taken).getName(0));
+    }
+
+    private static void removeIfEmpty(Path own) throws IOException {
+        if (fileIn(own).isPresent()) {
+            throw new DirectoryNotEmptyException(own.toString());
+        }
+    }
+
+    /** The first file at any depth. Folders that have none are removed on the way. */
+    private static Optional<Path> fileIn(Path own) throws IOException {
+        for (Path entry : list(own)) {
+            Optional<Path> file =
+                    Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS) ? fileIn(entry) : Optional.of(entry);
+            if (file.isPresent()) {
+                return file;
+            }
+        }
+        Files.deleteIfExists(own);
+        return Optional.empty();
     }
 
     /** The oldest first. */
@@ -46,12 +89,7 @@ record DropFolder(Path folder) {
         var taken = new ArrayList<Path>();
         for (Path own : list(folder.resolve("taken"))) {
             if (taken.size() < most) {
-                List<Path> files = list(own);
-                if (files.isEmpty()) {
-                    Files.deleteIfExists(own);
-                } else {
-                    taken.add(files.get(0));
-                }
+                fileIn(own).ifPresent(taken::add);
             }
         }
         return taken;
@@ -63,23 +101,24 @@ record DropFolder(Path folder) {
 
     /** Returns where the file is now. */
     Path done(Path taken) throws IOException {
-        Path plain = Files.createDirectories(folder.resolve("done")).resolve(name(taken));
-        Path destination = Files.move(
-                taken, Files.exists(plain) ? stamped(plain, name(requireNonNull(taken.getParent()))) : plain);
-        Files.delete(requireNonNull(taken.getParent()));
+        Path plain = withItsFolders(folder.resolve("done").resolve(nameOf(taken)));
+        Path destination = Files.move(taken, Files.exists(plain) ? stamped(plain, name(ownFolder(taken))) : plain);
+        // `keep.files` counts from here, and not from a time that the sender gave it.
+        Files.setLastModifiedTime(destination, FileTime.from(Instant.now()));
+        removeIfEmpty(ownFolder(taken));
         return destination;
     }
 
     /** Returns where the file is now. */
     Path failed(Path taken, String reason) throws IOException {
-        Path destination = moveToFailed(taken, name(taken), reason);
-        Files.delete(requireNonNull(taken.getParent()));
+        Path destination = moveToFailed(taken, nameOf(taken), reason);
+        removeIfEmpty(ownFolder(taken));
         return destination;
     }
 
     /** It keeps its name, which a second try may load into a column, so an earlier failure of that name makes room. */
     Path moveToFailed(Path file, String name, String reason) throws IOException {
-        Path destination = Files.createDirectories(folder.resolve("failed")).resolve(name);
+        Path destination = withItsFolders(folder.resolve("failed").resolve(name));
         if (Files.exists(destination)) {
             Path earlier = Files.move(destination, stamped(destination, STAMP.format(Instant.now())));
             if (Files.exists(reasonOf(destination))) {

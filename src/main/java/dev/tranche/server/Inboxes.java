@@ -2,9 +2,11 @@ package dev.tranche.server;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tranche.config.FileGlob;
 import dev.tranche.config.Job;
 import dev.tranche.config.LoadConfig;
 import dev.tranche.config.Project;
+import dev.tranche.config.ReadyMarker;
 import dev.tranche.config.Source;
 import dev.tranche.config.Trigger;
 import dev.tranche.ledger.RunReport;
@@ -12,6 +14,7 @@ import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.JobRunningException;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.TrancheException;
+import dev.tranche.run.Delivery;
 import dev.tranche.run.Outcome;
 import dev.tranche.run.RunRequest;
 import dev.tranche.run.Workspace;
@@ -41,6 +44,7 @@ final class Inboxes {
     private static final Duration LONGEST_GATHERING = Duration.ofMinutes(10);
 
     private static final int SECONDS_BETWEEN_LOOKS = 5;
+    private static final FileGlob ANY_FILE = FileGlob.parse("*");
 
     private final Project project;
     private final JobBoard jobs;
@@ -92,31 +96,65 @@ final class Inboxes {
     synchronized void takeSettledFiles() {
         settling.nextRound();
         stillArriving.clear();
-        var settled = new LinkedHashMap<Path, String>();
+        var settled = new LinkedHashMap<Path, Map.Entry<Job, Delivery>>();
         jobs.jobs()
-                .forEach(job ->
-                        attend(job.name(), () -> settledFiles(job).forEach(file -> settled.put(file, job.name()))));
-        Settling.beingWritten(settled.keySet()).forEach(file -> stillArriving.add(settled.remove(file)));
-        settled.forEach((file, job) -> attend(job, () -> folder(job).take(file)));
+                .forEach(job -> attend(
+                        job.name(),
+                        () -> settledFiles(job).forEach(file -> settled.put(file.path(), Map.entry(job, file)))));
+        Settling.beingWritten(settled.keySet())
+                .forEach(file -> stillArriving.add(
+                        requireNonNull(settled.remove(file)).getKey().name()));
+        settled.values().forEach(file -> attend(file.getKey().name(), () -> take(file.getKey(), file.getValue())));
         jobs.entries().stream()
                 .filter(entry -> entry.job() == null && Files.isDirectory(project.inbox(entry.name())))
                 .forEach(broken -> attend(broken.name(), () -> {
-                    if (!folder(broken.name()).arrivals().isEmpty()) {
+                    if (!folder(broken.name()).arrivals(ANY_FILE).isEmpty()) {
                         throw new ConfigException("Files are waiting for a job that cannot start. " + broken.problem());
                     }
                 }));
     }
 
-    private List<Path> settledFiles(Job job) throws IOException {
-        var settled = new ArrayList<Path>();
+    /** A job with a store has its markers there. A file that someone drops by hand needs none. */
+    private static Optional<ReadyMarker> markerOf(Job job) {
+        return Optional.ofNullable(
+                job.source() instanceof Source.FilePattern files && files.pickup() == null ? files.ready() : null);
+    }
+
+    private static FileGlob globOf(Job job) {
+        return job.source() instanceof Source.FilePattern files ? files.glob() : ANY_FILE;
+    }
+
+    /** A marker is used up once no file waits for it, so that it does not announce the next one of that name. */
+    private void take(Job job, Delivery file) throws IOException {
+        folder(job.name()).take(file);
+        ReadyMarker ready = markerOf(job).orElse(null);
+        if (ready != null) {
+            String marker = ready.of(file.path().toString());
+            if (folder(job.name()).arrivals(globOf(job)).stream()
+                    .noneMatch(other -> !ready.isMarker(other.name())
+                            && ready.of(other.path().toString()).equals(marker))) {
+                Files.deleteIfExists(Path.of(marker));
+            }
+        }
+    }
+
+    private List<Delivery> settledFiles(Job job) throws IOException {
+        var settled = new ArrayList<Delivery>();
+        Optional<ReadyMarker> ready = markerOf(job);
         boolean mayPass = true;
-        for (Path file : folder(job.name()).arrivals()) {
-            boolean unfinished = Source.FilePattern.isUnfinished(DropFolder.name(file));
-            Settling.State state = settling.stateOf(
-                    file,
-                    !unfinished
-                            && job.source() instanceof Source.FilePattern files
-                            && files.matches(DropFolder.name(file)));
+        for (Delivery file : folder(job.name()).arrivals(globOf(job))) {
+            boolean unfinished = FileGlob.isUnfinished(DropFolder.name(file.path()));
+            boolean isData =
+                    !unfinished && job.source() instanceof Source.FilePattern files && files.matches(file.name());
+            if (ready.filter(marker -> marker.isMarker(file.name())).isPresent()) {
+                continue;
+            }
+            Settling.State state = isData
+                            && ready.filter(marker -> !Files.exists(
+                                            Path.of(marker.of(file.path().toString()))))
+                                    .isPresent()
+                    ? Settling.State.CHANGING
+                    : settling.stateOf(file.path(), isData && ready.isEmpty());
             // A later file must not overtake one that only waits longer.
             mayPass &= state != Settling.State.DOUBTFUL;
             if (state != Settling.State.SETTLED) {
@@ -183,7 +221,7 @@ final class Inboxes {
     }
 
     /** Whether it matters which files come together: they are parts, or they might be. */
-    private static boolean gathers(Job job) {
+    static boolean gathers(Job job) {
         LoadConfig load = job.load();
         return job.source() instanceof Source.FilePattern files
                 && (files.several() == Source.Several.PARTS
@@ -300,7 +338,7 @@ final class Inboxes {
     }
 
     private void putAway(Job job, Path file, long length, RunReport report) throws IOException {
-        String name = DropFolder.name(file);
+        String name = folder(job.name()).nameOf(file);
         boolean isData = job.database().isEmpty();
         if (report.status().equals(RunReport.SUCCEEDED)) {
             Path done = folder(job.name()).done(file);

@@ -7,6 +7,7 @@ import dev.tranche.load.FileReach;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.Suggestions;
 import dev.tranche.run.Workspace;
+import dev.tranche.source.LocalFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,7 +38,10 @@ final class Rivals {
         Map<Path, FileReach> reaches = known.computeIfAbsent(job.name(), unused -> new HashMap<>());
         reaches.keySet().retainAll(new HashSet<>(waiting));
         try {
-            waiting.forEach(file -> reaches.computeIfAbsent(file, path -> FileReach.of(workspace, job, path)));
+            waiting.forEach(file -> reaches.computeIfAbsent(
+                    file,
+                    path -> FileReach.of(
+                            workspace, job, LocalFiles.given(workspace.project().inbox(job.name()), path))));
         } catch (ConfigException e) {
             return refused(waiting, "may replace each other's rows. " + e.getMessage());
         }

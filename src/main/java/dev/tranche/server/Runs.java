@@ -87,11 +87,15 @@ final class Runs {
     }
 
     void refuse(String job, String trigger, String reason, Consumer<Outcome> then) {
+        fail(job, trigger, new DataRefusedException(reason), then);
+    }
+
+    void fail(String job, String trigger, TrancheException problem, Consumer<Outcome> then) {
         open(
                 RunTrigger.named(trigger),
                 RunRequest.of(job),
                 run -> {
-                    return run.announce(run.conclude(new DataRefusedException(reason)));
+                    return run.announce(run.conclude(problem));
                 },
                 then);
     }

@@ -33,6 +33,7 @@ public final class Server implements AutoCloseable {
     private final CompletableFuture<Metrics> metrics = new CompletableFuture<>();
     private final Health health;
     private final Inboxes inboxes;
+    private final Polls polls;
     private final Access access;
     private final ServerConfig config;
     private final JobLock folderLock;
@@ -56,6 +57,7 @@ public final class Server implements AutoCloseable {
                 engine.camel(), jobs, runs, dependents, workspace.ledger().firings(), log);
         health = new Health(log);
         inboxes = new Inboxes(workspace, jobs, runs, threads, log, config.settle());
+        polls = new Polls(workspace, engine.camel(), jobs, runs, threads, log, config.settle());
         userRoutes = new UserRoutes(engine.camel(), runs, log);
         CompletableFuture<Void> loading = CompletableFuture.runAsync(jobs::reload, threads);
         try {
@@ -114,6 +116,10 @@ public final class Server implements AutoCloseable {
 
     public void startRuns() {
         health.attend("starting dropped files", inboxes::startRuns);
+    }
+
+    public void pollStores() {
+        health.attend("polling the stores", polls::startDuePolls);
     }
 
     public void checkLedger() {

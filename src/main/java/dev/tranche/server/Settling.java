@@ -1,8 +1,7 @@
 package dev.tranche.server;
 
+import dev.tranche.format.InputFiles;
 import java.io.IOException;
-import java.io.RandomAccessFile;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -65,27 +64,9 @@ final class Settling {
         if (still.compareTo(quiet.multipliedBy(attributes.size() == 0 && isData ? EMPTY_DATA_PATIENCE : 1)) < 0) {
             return State.CHANGING;
         }
-        return isData && still.compareTo(quiet.multipliedBy(OPEN_LINE_PATIENCE)) < 0 && lacksLineEnd(file)
+        return isData && still.compareTo(quiet.multipliedBy(OPEN_LINE_PATIENCE)) < 0 && InputFiles.lacksLineEnd(file)
                 ? State.DOUBTFUL
                 : State.SETTLED;
-    }
-
-    /** Never true of gzip or Parquet, whose readers find a cut by themselves. */
-    static boolean lacksLineEnd(Path file) {
-        try (var in = new RandomAccessFile(file.toFile(), "r")) {
-            if (in.length() < 4) {
-                return in.length() > 0;
-            }
-            boolean gzip = in.readUnsignedShort() == 0x1f8b;
-            byte[] end = new byte[4];
-            in.seek(in.length() - end.length);
-            in.readFully(end);
-            // In UTF-16 a zero byte may follow the line end.
-            return !gzip && !new String(end, StandardCharsets.ISO_8859_1).matches("(?s)PAR1|.*[\r\n]\\x00?");
-        } catch (IOException unreadable) {
-            // Its run will say so.
-            return false;
-        }
     }
 
     /** Those of the files that a process has open for writing. A stalled upload can be seen only so, and only on Linux. */

@@ -80,7 +80,8 @@ class RespellingsTest {
             . | 1,5          | misfit
             """)
     void respellsNumbers(Character separator, String written, String expected) {
-        var options = new CsvInput(null, null, null, null, separator, null, null);
+        var options =
+                new CsvInput(null, null, null, null, separator, null, null, CsvInput.Layout.USUAL, CsvInput.Words.NONE);
         assertThat(respell(file(options), DECIMAL, "1", written, "2")).containsExactly("1", expected, "2");
     }
 
@@ -119,7 +120,16 @@ class RespellingsTest {
                        | M/d/yyyy HH:mm | 13/4/2025 13:05              | misfit
             """)
     void respellsDates(String dateFormat, String timestampFormat, String written, String expected) {
-        var options = new CsvInput(null, null, pattern(dateFormat), pattern(timestampFormat), null, null, null);
+        var options = new CsvInput(
+                null,
+                null,
+                pattern(dateFormat),
+                pattern(timestampFormat),
+                null,
+                null,
+                null,
+                CsvInput.Layout.USUAL,
+                CsvInput.Words.NONE);
         assertThat(respell(file(options), TIMESTAMP, written)).containsExactly(expected);
     }
 

@@ -132,7 +132,7 @@ public final class Fuzz {
     private static void csvFile(byte[] input) {
         try {
             Path file = Files.write(Files.createTempFile("tranche-fuzz", ".csv"), input);
-            try (FileRows rows = InputFiles.open(file, CsvInput.DEFAULT, List.of("k", "n", "d"), name -> false)) {
+            try (FileRows rows = InputFiles.open(file, CsvInput.DEFAULT, List.of("k", "n", "d"))) {
                 for (Batch batch = rows.next(); batch != null; batch = rows.next()) {
                     for (int i = 0; i < rows.columns().size(); i++) {
                         ColumnType type = i % 2 == 1 ? ColumnType.ANY_DECIMAL : ColumnType.timestamp(6, false);

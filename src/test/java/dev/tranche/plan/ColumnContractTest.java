@@ -87,9 +87,9 @@ class ColumnContractTest {
 
     @Test
     void aMisspeltEntryIsRefusedEvenIfTheTargetHasAnotherSource() {
-        ColumnContract contract = contract(from("zzz", "a"));
+        ColumnContract contract = contract(from("zz", "a"));
         contract.fit(named("z"), "it");
-        assertThatThrownBy(contract::refuseUnusedEntries).hasMessageContaining("zzz. Did you mean `z`?");
+        assertThatThrownBy(contract::refuseUnusedEntries).hasMessageContaining("zz. Did you mean `z`?");
     }
 
     @Test

@@ -51,6 +51,10 @@ class ServerRoutesTest extends CamelTestSupport {
             calls.add("startRuns");
         }
 
+        public void pollStores() {
+            calls.add("pollStores");
+        }
+
         public void checkLedger() {
             calls.add("checkLedger");
         }
@@ -79,7 +83,13 @@ class ServerRoutesTest extends CamelTestSupport {
         }
         Engine.loadRoutes(context, List.of("server", "user-endpoints"));
         for (String timed : List.of(
-                "catch-up", "reload-jobs", "needs-and-deadlines", "drop-folders", "prune-ledger", "check-ledger")) {
+                "catch-up",
+                "reload-jobs",
+                "needs-and-deadlines",
+                "drop-folders",
+                "poll-stores",
+                "prune-ledger",
+                "check-ledger")) {
             AdviceWith.adviceWith(context, timed, advice -> advice.replaceFromWith("direct:" + timed));
         }
     }
@@ -90,6 +100,7 @@ class ServerRoutesTest extends CamelTestSupport {
         "reload-jobs, reloadJobs",
         "needs-and-deadlines, startDependents judgeDeadlines",
         "drop-folders, takeSettledFiles startRuns",
+        "poll-stores, pollStores",
         "prune-ledger, pruneLedger",
         "check-ledger, checkLedger"
     })

@@ -22,6 +22,9 @@ final class MariaDbTypes {
 
     private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");
 
+    /** The scale that the server reports for a float that is declared with none. */
+    private static final int NO_FIXED_SCALE = 31;
+
     private MariaDbTypes() {}
 
     static ColumnType of(String name, int precision, int scale) {
@@ -38,7 +41,7 @@ final class MariaDbTypes {
             case "bit" ->
                 precision == 1 ? ColumnType.BOOLEAN : precision < 64 ? ColumnType.INT64 : ColumnType.decimal(20, 0);
             case "decimal" -> ColumnType.decimal(precision, scale);
-            case "float" -> ColumnType.FLOAT;
+            case "float" -> new ColumnType(ColumnType.Kind.FLOAT, 0, scale < NO_FIXED_SCALE ? Math.max(0, scale) : 0);
             case "double" -> ColumnType.DOUBLE;
             case "date" -> ColumnType.DATE;
             case "datetime" -> ColumnType.timestamp(digits, false);

@@ -29,6 +29,7 @@ final class PostgresTypes {
             case "timestamp", "timestamptz" -> ColumnType.timestamp(scale, name.endsWith("tz"));
             case "varchar", "bpchar" -> ColumnType.text(precision > LONGEST_VARCHAR ? 0 : Math.max(0, precision));
             case "text" -> ColumnType.TEXT;
+            case "bit" -> new ColumnType(ColumnType.Kind.OTHER, Math.max(0, precision), 0);
             case "bytea" -> ColumnType.BINARY;
             default -> ColumnType.OTHER;
         };
@@ -39,7 +40,7 @@ final class PostgresTypes {
         if (name.startsWith("timestamp")) {
             return of(name, 0, modifier < 0 ? ColumnType.MICRO_DIGITS : modifier);
         }
-        int declared = Math.max(0, modifier - 4);
+        int declared = Math.max(0, name.equals("bit") ? modifier : modifier - 4);
         return name.equals("numeric") ? of(name, declared >> 16, declared & 0xffff) : of(name, declared, 0);
     }
 

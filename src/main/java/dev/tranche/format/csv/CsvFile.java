@@ -3,6 +3,8 @@ package dev.tranche.format.csv;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tranche.format.InputFiles;
+import dev.tranche.format.ReadRequest;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.TrancheException;
@@ -15,10 +17,18 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.Objects;
 import java.util.zip.ZipException;
 
 /** A CSV file as a source of UTF-8, which can be read from its start many times. */
 record CsvFile(Path path, boolean gzip, Charset encoding) {
+    static CsvFile of(ReadRequest request) {
+        return new CsvFile(
+                request.file(),
+                InputFiles.isGzip(request.file()),
+                Objects.requireNonNullElse(request.csv().encoding(), UTF_8));
+    }
+
     /** A byte-order mark overrules the encoding, and is left out. UTF-8 is not checked here, but by the scanner. */
     InputStream open() throws IOException {
         InputStream stored = Files.newInputStream(path);

@@ -1,139 +1,45 @@
 package dev.tranche.format.csv;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
-import dev.tranche.config.CsvInput;
 import dev.tranche.format.FileRows;
-import dev.tranche.format.Respellings;
-import dev.tranche.row.Batch;
-import dev.tranche.row.Column;
-import dev.tranche.row.ColumnType;
-import dev.tranche.row.ColumnVector;
-import dev.tranche.row.Conversion;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collection;
+import dev.tranche.format.ReadRequest;
+import dev.tranche.format.RecordReader;
+import dev.tranche.format.table.Cut;
+import dev.tranche.format.table.TableCursor;
+import dev.tranche.problem.DataRefusedException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** Reads a CSV file's rows as text. Each batch has vectors of its own, so another thread may keep it. */
-public final class CsvReader implements FileRows {
-    private final CsvScanner scanner;
-    private final Header header;
-    private final List<Column> columns;
-    private final byte[] nullText;
-    private final boolean keepsEmptyRows;
-    private final Respellings respellings;
-    private final long[] lines;
-    private List<BadLine> badLines = List.of();
-    private long emptyRows;
+/** Opens a CSV file at the separator that the job names, or at the one that gives the table which the job expects. */
+public final class CsvReader {
+    private static final List<String> SEPARATORS = List.of(",", ";", "\t", "|");
+    private static final Pattern EXCEL_HINT = Pattern.compile("(?i)\"?sep=([\\t!#-~])\"?[,;\\t]*");
 
-    private CsvReader(CsvFile file, CsvScanner scanner, Header header, CsvInput options) {
-        this.scanner = scanner;
-        this.header = header;
-        columns = header.names().stream()
-                .map(name -> new Column(name, ColumnType.TEXT))
-                .toList();
-        nullText = requireNonNullElse(options.nullText(), "").getBytes(UTF_8);
-        keepsEmptyRows = options.emptyRows() == CsvInput.EmptyRows.KEEP;
-        lines = new long[Batch.capacity(columns.size())];
-        respellings = new Respellings(file.path(), options, "line", this::lineOf);
+    private CsvReader() {}
+
+    public static FileRows open(ReadRequest request) {
+        CsvFile file = CsvFile.of(request);
+        String given = request.csv().delimiter();
+        List<Cut> cuts = (given == null ? separators(file) : List.of(given))
+                .stream()
+                        .map(separator ->
+                                Syntax.of(separator, request.csv(), request.trust() != ReadRequest.Trust.FOREIGN))
+                        .map(syntax -> new Cut(
+                                syntax.shownSeparator(),
+                                () -> new CsvScanner(
+                                        file, syntax, CsvScanner.MOST_FIELD_BYTES, CsvScanner.MOST_RECORD_BYTES)))
+                        .toList();
+        return new RecordReader(request, TableCursor.open(request, cuts), "line");
     }
 
-    public static CsvReader open(Path path, boolean gzip, CsvInput options, Collection<String> expectedColumns) {
-        var file = new CsvFile(path, gzip, requireNonNullElse(options.encoding(), UTF_8));
-        HeaderSearch.Found found = new HeaderSearch(file, expectedColumns).find(options.delimiter());
-        var scanner = new CsvScanner(file, found.sample().separator());
-        try {
-            while (scanner.line() < found.header().number()) {
-                if (!scanner.next()) {
-                    throw file.refusal("it changed while it was read. Try again once it is complete.");
-                }
-            }
-            scanner.learnSpacing();
-            return new CsvReader(file, scanner, new Header(scanner, file, expectedColumns), options);
-        } catch (RuntimeException e) {
-            scanner.close();
-            throw e;
+    private static List<String> separators(CsvFile file) {
+        try (var scanner =
+                new CsvScanner(file, Syntax.LINES, CsvScanner.MOST_FIELD_BYTES, CsvScanner.MOST_RECORD_BYTES)) {
+            Matcher hint = EXCEL_HINT.matcher(scanner.next() ? scanner.rawText() : "");
+            return hint.matches() ? List.of(hint.group(1)) : SEPARATORS;
+        } catch (DataRefusedException noHint) {
+            // The samples will meet the same fault.
+            return SEPARATORS;
         }
-    }
-
-    @Override
-    public List<Column> columns() {
-        return columns;
-    }
-
-    @Override
-    public @Nullable Batch next() {
-        var vectors = new ColumnVector[columns.size()];
-        Arrays.setAll(vectors, column -> new ColumnVector(ColumnType.TEXT, lines.length));
-        badLines = new ArrayList<>();
-        int rows = 0;
-        int bytes = 0;
-        while (rows + badLines.size() < lines.length && bytes < Batch.FULL_BYTES && scanner.next()) {
-            // With one column, an empty line is the only way to write NULL.
-            if (header.width() > 1 && scanner.isBlank()) {
-                boolean couldBeNulls = scanner.fieldCount() == header.width();
-                if (!couldBeNulls || !keepsEmptyRows) {
-                    emptyRows += couldBeNulls ? 1 : 0;
-                    continue;
-                }
-            }
-            bytes += scanner.length();
-            String objection = header.objection(scanner);
-            if (objection == null) {
-                addRow(vectors);
-                lines[rows++] = scanner.line();
-            } else {
-                badLines.add(new BadLine(scanner.line(), scanner.rawText(), objection));
-            }
-        }
-        if (rows > 0 || !badLines.isEmpty()) {
-            return new Batch(List.of(vectors), rows);
-        }
-        if (scanner.separator() == ';') {
-            respellings.refuseUnprovedPoints();
-        }
-        return null;
-    }
-
-    private void addRow(ColumnVector[] vectors) {
-        for (int column = 0; column < vectors.length; column++) {
-            int field = header.fieldOf(column);
-            int length = scanner.length(field);
-            if (length == 0 || (length == nullText.length && scanner.is(field, nullText))) {
-                vectors[column].addNull();
-            } else {
-                scanner.copy(field, vectors[column].nextValue());
-                vectors[column].endValue();
-            }
-        }
-    }
-
-    @Override
-    public long emptyRows() {
-        return emptyRows;
-    }
-
-    @Override
-    public long lineOf(int row) {
-        return lines[row];
-    }
-
-    @Override
-    public List<BadLine> badLines() {
-        return badLines;
-    }
-
-    @Override
-    public Conversion respelling(String column, ColumnType target) {
-        return respellings.of(column, target);
-    }
-
-    @Override
-    public void close() {
-        scanner.close();
     }
 }

@@ -3,8 +3,10 @@ package dev.tranche.format.csv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tranche.format.Blanks;
+import dev.tranche.format.table.Records;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.row.ByteSink;
+import dev.tranche.row.ColumnVector;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -12,6 +14,7 @@ import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It is no library's parser because a loader needs a malformed record's own text, and to go on after it.
  */
-final class CsvScanner implements AutoCloseable {
-    static final int MOST_FIELDS = 4096;
+final class CsvScanner implements Records {
     static final int MOST_FIELD_BYTES = 16 << 20;
     static final int MOST_RECORD_BYTES = 32 << 20;
 
@@ -30,10 +32,24 @@ final class CsvScanner implements AutoCloseable {
     private static final int FIRST_BUFFER_BYTES = 128 * 1024 + 1;
 
     private static final int NEEDS_MORE = -1;
+    private static final String IF_PLAIN =
+            " If quotes are plain text in this file, set `quote: none` under source.csv.";
 
     private final CsvFile file;
     private final InputStream in;
-    private final byte separator;
+    private final Syntax syntax;
+    private final byte[] wholeSeparator;
+
+    /** Its first byte. */
+    private final int separator;
+
+    private final int quote;
+    private final int escape;
+    private final byte[] nullText;
+
+    /** Whether a field's end takes more to find than one byte. */
+    private final boolean isIntricate;
+
     private final int mostFieldBytes;
     private final int mostRecordBytes;
     private final CharsetDecoder utf8 = UTF_8.newDecoder();
@@ -60,16 +76,19 @@ final class CsvScanner implements AutoCloseable {
     private long lastLine;
     private boolean textAfterQuote;
     private boolean ascii;
+    private int width;
 
-    CsvScanner(CsvFile file, char separator) {
-        this(file, separator, MOST_FIELD_BYTES, MOST_RECORD_BYTES);
-    }
-
-    CsvScanner(CsvFile file, char separator, int mostFieldBytes, int mostRecordBytes) {
+    CsvScanner(CsvFile file, Syntax syntax, int mostFieldBytes, int mostRecordBytes) {
         this.mostFieldBytes = mostFieldBytes;
         this.mostRecordBytes = mostRecordBytes;
         this.file = file;
-        this.separator = (byte) separator;
+        this.syntax = syntax;
+        wholeSeparator = syntax.separatorBytes();
+        separator = wholeSeparator.length == 0 ? Syntax.NONE : wholeSeparator[0];
+        quote = syntax.quote();
+        escape = syntax.escape();
+        nullText = Objects.requireNonNullElse(syntax.nullText(), "").getBytes(UTF_8);
+        isIntricate = wholeSeparator.length > 1 || escape != Syntax.NONE;
         try {
             in = file.open();
         } catch (IOException e) {
@@ -78,13 +97,22 @@ final class CsvScanner implements AutoCloseable {
     }
 
     /** Moves to the next record, if there is one. An empty line is a record of one empty field. */
-    boolean next() {
+    @Override
+    public boolean next() {
         line = lastLine + 1;
         recordStart = nextStart;
         while (!(ended && recordStart == limit)) {
             if (scanRecord()) {
                 if (!ascii) {
                     checkUtf8();
+                }
+
+                if (lastLine > line
+                        && syntax.quoteIsAssumed()
+                        && StrayQuotes.glueRows(rawText(), syntax.separator(), width)) {
+                    throw file.refusal("lines " + line + " to " + lastLine
+                            + " are whole rows, or else one row with a quoted line break." + IF_PLAIN
+                            + " If they do quote, set `quote: '\"'`.");
                 }
                 return true;
             }
@@ -102,7 +130,7 @@ final class CsvScanner implements AutoCloseable {
         int at = recordStart;
         while (true) {
             int start = at;
-            at = at < limit && buffer[at] == '"' ? skipQuoted(at) : skipUnquoted(at);
+            at = at < limit && buffer[at] == quote ? skipQuoted(at) : skipUnquoted(at);
             if (at == NEEDS_MORE) {
                 return false;
             }
@@ -114,7 +142,8 @@ final class CsvScanner implements AutoCloseable {
             if (at == limit || buffer[at] != separator) {
                 return endRecord(at);
             }
-            at += spaceFollowsSeparator && at + 1 < limit && buffer[at + 1] == ' ' ? 2 : 1;
+            at += wholeSeparator.length;
+            at += spaceFollowsSeparator && at < limit && buffer[at] == ' ' ? 1 : 0;
         }
     }
 
@@ -132,6 +161,14 @@ final class CsvScanner implements AutoCloseable {
     }
 
     private int skipUnquoted(int start) {
+        int at = isIntricate ? endOfIntricate(start) : endOfPlain(start);
+        if (at - start > mostFieldBytes) {
+            throw tooLong("a field", mostFieldBytes, "");
+        }
+        return at;
+    }
+
+    private int endOfPlain(int start) {
         byte[] bytes = buffer;
         int at = start;
         for (; at < limit; at++) {
@@ -146,10 +183,27 @@ final class CsvScanner implements AutoCloseable {
                 ascii &= next >= 0;
             }
         }
-        if (at - start > mostFieldBytes) {
-            throw tooLong("a field", mostFieldBytes, "");
+        return at;
+    }
+
+    /** What the buffer's end cuts in two ends no field, so the record is scanned again with more. */
+    private int endOfIntricate(int start) {
+        int at = start;
+        for (; at < limit && buffer[at] != '\n' && buffer[at] != '\r' && !isSeparatorAt(at); at++) {
+            if (buffer[at] == escape && at + 1 < limit) {
+                at += buffer[at + 1] == '\r' && at + 2 < limit && buffer[at + 2] == '\n' ? 2 : 1;
+                lastLine += buffer[at] == '\n' || buffer[at] == '\r' ? 1 : 0;
+            }
+            ascii &= buffer[at] >= 0;
         }
         return at;
+    }
+
+    private boolean isSeparatorAt(int at) {
+        int end = at + wholeSeparator.length;
+        return buffer[at] == separator
+                && end <= limit
+                && Arrays.equals(buffer, at, end, wholeSeparator, 0, wholeSeparator.length);
     }
 
     private int skipQuoted(int start) {
@@ -157,7 +211,9 @@ final class CsvScanner implements AutoCloseable {
         int length = 0;
         for (int at = start + 1; at < limit; at++) {
             byte next = buffer[at];
-            if (next == '"' && (++at == limit || buffer[at] != '"')) {
+            if (next == escape && at + 1 < limit) {
+                next = buffer[++at];
+            } else if (next == quote && (++at == limit || buffer[at] != quote)) {
                 return afterClosingQuote(at, openingLine);
             }
             if (next == '\r' || (next == '\n' && buffer[at - 1] != '\r')) {
@@ -170,7 +226,7 @@ final class CsvScanner implements AutoCloseable {
         }
         if (ended) {
             throw file.refusal("the quote that opens on line " + openingLine + " is never closed. Close it, or if the"
-                    + " file was cut off, send it again.");
+                    + " file was cut off, send it again." + IF_PLAIN);
         }
         return NEEDS_MORE;
     }
@@ -181,7 +237,9 @@ final class CsvScanner implements AutoCloseable {
             // The lines between are most likely good rows, which must not vanish into a single reject.
             if (lastLine > openingLine) {
                 throw file.refusal("the quote that opens on line " + openingLine + " is never closed: the next one, on"
-                        + " line " + lastLine + ", has text after it. Close it, and double any quote inside it.");
+                        + " line " + lastLine
+                        + ", has text after it. Close it, and double any quote inside it or set source.csv.escape."
+                        + IF_PLAIN);
             }
             textAfterQuote = true;
         }
@@ -242,24 +300,70 @@ final class CsvScanner implements AutoCloseable {
                 "line " + line + " has " + what + " over the limit of " + (mostBytes >> 20) + " MiB." + hint);
     }
 
-    /** Called on the header. If that is written {@code a, b, c}, the space is part of the separator in the rows too. */
-    void learnSpacing() {
+    /** If the header is written {@code a, b, c}, the space is part of the separator in the rows too. */
+    @Override
+    public void learnFromHeader() {
         spaceFollowsSeparator = fieldCount > 1
                 && IntStream.range(1, Math.min(fieldCount, MOST_FIELDS))
                         .allMatch(field -> length(field) > 0 && buffer[starts[field]] == ' ');
     }
 
-    char separator() {
-        return (char) separator;
+    @Override
+    public void expectWidth(int fields) {
+        width = fields;
     }
 
-    /** Where the record starts. */
-    long line() {
+    @Override
+    public boolean hasSemicolons() {
+        return separator == ';';
+    }
+
+    byte[] buffer() {
+        return buffer;
+    }
+
+    int recordStart() {
+        return recordStart;
+    }
+
+    boolean isAscii() {
+        return ascii;
+    }
+
+    @Override
+    public @Nullable String fault() {
+        if (!textAfterQuote) {
+            return null;
+        }
+        return "has text after a closing quote"
+                + (escape == Syntax.NONE && rawText().contains("\\\"") ? "; for \\\" set source.csv.escape" : "");
+    }
+
+    @Override
+    public void addValue(int field, ColumnVector out) {
+        int length = length(field);
+        if (length == 0 ? !syntax.emptyIsText() : isNullText(field, length)) {
+            out.addNull();
+        } else {
+            copy(field, out.nextValue());
+            out.endValue();
+        }
+    }
+
+    /** Empty text is written in quotes, and any other spelling of NULL without. */
+    private boolean isNullText(int field, int length) {
+        return nullText.length > 0
+                ? length == nullText.length && is(field, nullText)
+                : length == 2 && syntax.nullText() != null && buffer[starts[field]] == quote;
+    }
+
+    @Override
+    public long line() {
         return line;
     }
 
-    /** All the record's fields, although only the first {@link #MOST_FIELDS} can be read. */
-    int fieldCount() {
+    @Override
+    public int fieldCount() {
         return fieldCount;
     }
 
@@ -267,16 +371,19 @@ final class CsvScanner implements AutoCloseable {
         return textAfterQuote;
     }
 
-    int length() {
+    @Override
+    public int length() {
         return recordEnd - recordStart;
     }
 
-    String rawText() {
+    @Override
+    public String rawText() {
         return new String(buffer, recordStart, length(), UTF_8);
     }
 
     /** In bytes, with any quotes. */
-    int length(int field) {
+    @Override
+    public int length(int field) {
         return ends[field] - starts[field];
     }
 
@@ -286,21 +393,26 @@ final class CsvScanner implements AutoCloseable {
     }
 
     /** The first byte inside any quotes, or 0 if the field has none at all. */
-    byte firstByte(int field) {
-        return length(field) == 0 ? 0 : buffer[starts[field] + (buffer[starts[field]] == '"' ? 1 : 0)];
+    @Override
+    public byte firstByte(int field) {
+        return length(field) == 0 ? 0 : buffer[starts[field] + (buffer[starts[field]] == quote ? 1 : 0)];
     }
 
     /** Whether the record holds nothing but separators and unquoted blanks. */
-    boolean isBlank() {
+    @Override
+    public boolean isBlank() {
         for (int at = recordStart; at < recordEnd; at++) {
-            if (buffer[at] != separator && buffer[at] != ' ' && buffer[at] != '\t') {
+            if (isSeparatorAt(at)) {
+                at += wholeSeparator.length - 1;
+            } else if (buffer[at] != ' ' && buffer[at] != '\t') {
                 return false;
             }
         }
         return true;
     }
 
-    String stripped(int field) {
+    @Override
+    public String stripped(int field) {
         var text = new ByteSink(length(field));
         copy(field, text);
         return Blanks.strip(text.toString());
@@ -310,10 +422,14 @@ final class CsvScanner implements AutoCloseable {
     void copy(int field, ByteSink out) {
         int from = starts[field];
         int end = ends[field];
-        if (from < end && buffer[from] == '"') {
+        if (escape != Syntax.NONE) {
+            copyUnescaped(from, end, out);
+            return;
+        }
+        if (from < end && buffer[from] == quote) {
             end--;
             for (int at = ++from; at < end; at++) {
-                if (buffer[at] == '"') {
+                if (buffer[at] == quote) {
                     // The next stretch starts with the second quote of the pair.
                     out.put(buffer, from, at - from);
                     from = ++at;
@@ -321,6 +437,15 @@ final class CsvScanner implements AutoCloseable {
             }
         }
         out.put(buffer, from, end - from);
+    }
+
+    private void copyUnescaped(int from, int end, ByteSink out) {
+        int quotes = from < end && buffer[from] == quote ? 1 : 0;
+        for (int at = from + quotes; at < end - quotes; at++) {
+            int plain = buffer[at] == escape && at + 1 < end - quotes ? syntax.unescaped(buffer[at + 1]) : Syntax.NONE;
+            out.put(plain == Syntax.NONE ? buffer[at] : plain);
+            at += plain != Syntax.NONE || (quotes > 0 && buffer[at] == quote) ? 1 : 0;
+        }
     }
 
     @Override

@@ -33,7 +33,7 @@ final class WrittenCsv implements BatchReader {
         nullText = options.nullText().getBytes(UTF_8);
         lines = new long[Batch.capacity(names.size())];
         beforeHeader = options.header();
-        scanner = new CsvScanner(file, options.delimiter(), MOST_BYTES, MOST_BYTES);
+        scanner = new CsvScanner(file, Syntax.usual(options.delimiter()), MOST_BYTES, MOST_BYTES);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.tranche.format.parquet;
 import dev.tranche.row.ColumnType;
 import dev.tranche.row.ColumnVector;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.format.ConvertedType;
@@ -28,6 +29,19 @@ record Decoding(ColumnType type, Copier copier) {
     @FunctionalInterface
     interface Copier {
         void copy(ColumnReader source, ColumnVector target);
+    }
+
+    /** Two kinds of value do not say what they are, and are read as the type that they go to. */
+    static Decoding of(SchemaElement element, Map<String, String> footer, Optional<ColumnType> wanted) {
+        if (element.type == Type.INT96 && wanted.filter(ColumnType::isZoned).isPresent()) {
+            return TimeDecodings.int96(WriterCalendar.ofInt96(footer), true);
+        }
+        Integer digits = element.type == Type.INT64
+                        && wanted.filter(type -> type.kind() == ColumnType.Kind.OTHER)
+                                .isPresent()
+                ? ArrowDurations.fractionDigits(footer).get(element.name)
+                : null;
+        return digits == null ? of(element, footer) : TimeDecodings.duration(digits);
     }
 
     static Decoding of(SchemaElement element, Map<String, String> footer) {
@@ -60,7 +74,7 @@ record Decoding(ColumnType type, Copier copier) {
                 new Decoding(ColumnType.BOOLEAN, (source, target) -> target.addLong(source.getBoolean() ? 1 : 0));
             case INT32 -> NumberDecodings.integer(new IntType((byte) 32, true));
             case INT64 -> NumberDecodings.integer(new IntType((byte) 64, true));
-            case INT96 -> TimeDecodings.int96(WriterCalendar.ofInt96(footer));
+            case INT96 -> TimeDecodings.int96(WriterCalendar.ofInt96(footer), false);
             case FLOAT ->
                 new Decoding(
                         ColumnType.FLOAT,

@@ -1,13 +1,14 @@
 package dev.tranche.format.parquet;
 
+import dev.tranche.format.Expectation;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.row.Column;
 import dev.tranche.row.ColumnVector;
+import dev.tranche.row.Values;
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.impl.ColumnReaderImpl;
@@ -27,44 +28,29 @@ import shaded.parquet.org.apache.thrift.TException;
  *
  * @param chunkIndex its place in each row group, where the parts of nested columns count too
  */
-record FileColumn(SchemaElement element, int chunkIndex, Decoding decoding) {
+record FileColumn(SchemaElement element, int chunkIndex, Decoding decoding) implements SourceColumn {
     private static final int MOST_COLUMNS = 4096;
     private static final PrimitiveConverter UNUSED = new PrimitiveConverter() {};
 
-    static List<FileColumn> of(FooterReader footer, Predicate<String> ignored) throws IOException {
-        List<SchemaElement> schema = footer.schema();
-        if (schema.get(0).num_children > MOST_COLUMNS) {
+    /** Nested columns that the job ignores are left out, so that they cost nothing. */
+    static List<SourceColumn> of(FooterReader footer, Expectation expected) throws IOException {
+        if (footer.schema().get(0).num_children > MOST_COLUMNS) {
             throw tooMany();
         }
-        var columns = new ArrayList<FileColumn>();
-        var nested = new ArrayList<String>();
+        var columns = new ArrayList<SourceColumn>();
         int chunks = 0;
-        int fields = 0;
-        long descendantsLeft = 0;
-        for (SchemaElement element : schema.subList(1, schema.size())) {
-            boolean leaf = element.isSetType() && element.num_children == 0;
-            if (descendantsLeft > 0) {
-                descendantsLeft--;
-            } else {
-                fields++;
-                if (leaf && element.repetition_type != FieldRepetitionType.REPEATED) {
-                    columns.add(new FileColumn(element, chunks, Decoding.of(element, footer.notes())));
-                } else if (!ignored.test(element.name)) {
-                    nested.add(element.name);
-                }
+        for (SchemaNode field : SchemaNode.root(footer.schema()).children()) {
+            SchemaElement element = field.element();
+            if (field.isLeaf() && !field.isRepeated()) {
+                columns.add(new FileColumn(
+                        element, chunks, Decoding.of(element, footer.notes(), expected.typeOf(element.name))));
+            } else if (!expected.ignores(element.name)) {
+                columns.add(new NestedColumn(field, chunks, footer.notes()));
             }
-            descendantsLeft += element.num_children;
-            chunks += leaf ? 1 : 0;
-        }
-        if (descendantsLeft != 0 || fields != schema.get(0).num_children) {
-            throw new IOException("its schema is incomplete");
-        }
-        if (!nested.isEmpty()) {
-            throw new DataRefusedException("it has nested or repeated columns: " + String.join(", ", nested)
-                    + ". Flatten them, or list them under `ignore`.");
+            chunks += (int) field.leaves().count();
         }
         if (columns.isEmpty()) {
-            throw new DataRefusedException("it has no flat column to load.");
+            throw new DataRefusedException("it has no column to load.");
         }
         return columns;
     }
@@ -73,29 +59,50 @@ record FileColumn(SchemaElement element, int chunkIndex, Decoding decoding) {
         return new DataRefusedException("it has more than " + MOST_COLUMNS + " columns. Write it again with fewer.");
     }
 
-    Column column() {
+    @Override
+    public Column column() {
         return new Column(element.name, decoding.type(), element.repetition_type != FieldRepetitionType.REQUIRED);
     }
 
-    ColumnReader open(FileRange file, RowGroup group) throws IOException, TException {
-        ColumnChunk chunk = group.columns.get(chunkIndex);
+    static ChunkPages pages(FileRange file, ColumnChunk chunk, SchemaElement element) throws IOException, TException {
         if (chunk.isSetFile_path() && !chunk.file_path.isEmpty()) {
             throw new DataRefusedException("its rows are in another file, " + chunk.file_path + ". Load that instead.");
         }
-        if (chunk.meta_data.type != element.type || chunk.meta_data.num_values != group.num_rows) {
-            throw new IOException("a row group does not match column " + element.name);
+        if (chunk.meta_data.type != element.type) {
+            throw mismatch(element);
         }
-        PrimitiveTypeName physical = element.type == Type.BYTE_ARRAY
-                ? PrimitiveTypeName.BINARY
-                : PrimitiveTypeName.valueOf(element.type.name());
-        boolean nullable = column().nullable();
-        var type = new PrimitiveType(
-                nullable ? Repetition.OPTIONAL : Repetition.REQUIRED, physical, element.type_length, element.name);
-        var descriptor = new ColumnDescriptor(new String[] {element.name}, type, 0, nullable ? 1 : 0);
-        return new ColumnReaderImpl(descriptor, new ChunkPages(file, chunk.meta_data), UNUSED, null);
+        return new ChunkPages(file, chunk.meta_data);
     }
 
-    void readValue(ColumnReader source, ColumnVector target) throws IOException {
+    private static IOException mismatch(SchemaElement element) {
+        return new IOException("a row group does not match column " + element.name);
+    }
+
+    static PrimitiveTypeName physical(SchemaElement element) {
+        return element.type == Type.BYTE_ARRAY
+                ? PrimitiveTypeName.BINARY
+                : PrimitiveTypeName.valueOf(element.type.name());
+    }
+
+    @Override
+    public Values open(FileRange file, RowGroup group) throws IOException, TException {
+        ColumnChunk chunk = group.columns.get(chunkIndex);
+        ChunkPages pages = pages(file, chunk, element);
+        if (chunk.meta_data.num_values != group.num_rows) {
+            throw mismatch(element);
+        }
+        boolean nullable = column().nullable();
+        var type = new PrimitiveType(
+                nullable ? Repetition.OPTIONAL : Repetition.REQUIRED,
+                physical(element),
+                element.type_length,
+                element.name);
+        var descriptor = new ColumnDescriptor(new String[] {element.name}, type, 0, nullable ? 1 : 0);
+        var source = new ColumnReaderImpl(descriptor, pages, UNUSED, null);
+        return target -> readValue(source, target);
+    }
+
+    private void readValue(ColumnReader source, ColumnVector target) throws IOException {
         int level = source.getCurrentDefinitionLevel();
         if (level == source.getDescriptor().getMaxDefinitionLevel()) {
             try {

@@ -139,14 +139,15 @@ final class FooterReader {
             var note = new KeyValue();
             note.read(protocol);
             String value = Objects.requireNonNullElse(note.value, "");
-            if (notes.size() < MOST_NOTES && note.key.length() + value.length() <= LONGEST_NOTE) {
+            if (note.key.equals(ArrowDurations.FOOTER_KEY)
+                    || (notes.size() < MOST_NOTES && note.key.length() + value.length() <= LONGEST_NOTE)) {
                 notes.put(note.key, value);
             }
         }
         protocol.readListEnd();
     }
 
-    /** The writer's keys and values, without the long ones, which are schemas in its own form. */
+    /** The writer's keys and values, without the long ones but Arrow's. Those are schemas in its own form. */
     Map<String, String> notes() {
         return notes;
     }

@@ -2,6 +2,7 @@ package dev.tranche.format.parquet;
 
 import dev.tranche.config.CsvInput;
 import dev.tranche.format.FileRows;
+import dev.tranche.format.ReadRequest;
 import dev.tranche.format.Respellings;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.OperationFailedException;
@@ -19,15 +20,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
 import shaded.parquet.org.apache.thrift.TException;
 
 /**
- * Reads the flat columns of a Parquet file from any writer. It holds one page and the dictionary of each column, never
+ * Reads a Parquet file from any writer. It holds one page and the dictionary of each column, never
  * a row group. Damage in a page is found when that page is reached. Each batch has vectors of its own.
  */
 public final class ParquetReader implements FileRows {
@@ -35,46 +34,44 @@ public final class ParquetReader implements FileRows {
     private final FileChannel channel;
     private final FileRange bytes;
     private final FooterReader footer;
-    private final List<FileColumn> columns;
+    private final List<SourceColumn> columns;
     private final Respellings respellings;
     private final int[] heldAsBytes;
     private final int capacity;
-    private final List<ColumnReader> chunks = new ArrayList<>();
+    private final List<SourceColumn.Values> chunks = new ArrayList<>();
     private List<ColumnVector> vectors = List.of();
     private long rowsLeftInGroup;
     private long rowsBeforeBatch;
     private int rowsInBatch;
 
-    private ParquetReader(Path file, FileChannel channel, long size, CsvInput options, Predicate<String> ignored)
-            throws IOException, TException {
-        this.file = file;
+    private ParquetReader(ReadRequest request, FileChannel channel, long size) throws IOException, TException {
+        file = request.file();
         this.channel = channel;
         bytes = new FileRange(file, channel, 0, size);
         footer = new FooterReader(bytes);
-        columns = FileColumn.of(footer, ignored);
+        columns = FileColumn.of(footer, request.expected());
         capacity = Batch.capacity(columns.size());
-        respellings = new Respellings(file, options, "row", this::lineOf);
+        respellings = new Respellings(request, "row", this::lineOf, false);
         heldAsBytes = IntStream.range(0, columns.size())
-                .filter(i -> !columns.get(i).decoding().type().isHeldAsLong())
+                .filter(i -> !columns.get(i).column().type().isHeldAsLong())
                 .toArray();
     }
 
     public static ParquetReader open(Path file) {
-        return open(file, name -> false);
+        return open(ReadRequest.of(file, CsvInput.DEFAULT, List.of()));
     }
 
-    /** Leaves out the nested and repeated columns that are {@code ignored}, and refuses any other. Flat ones all stay. */
-    public static ParquetReader open(Path file, Predicate<String> ignored) {
-        return open(file, CsvInput.DEFAULT, ignored);
-    }
-
-    /** The options say how text columns spell numbers and dates. */
-    public static ParquetReader open(Path file, CsvInput options, Predicate<String> ignored) {
+    public static ParquetReader open(ReadRequest request) {
+        Path file = request.file();
+        if (request.options().trailer() != null) {
+            throw request.refusal(
+                    "it is Parquet, which has no lines, and so no trailer. Take source.trailer out of the job.");
+        }
         try {
             long size = Files.size(file);
             FileChannel channel = FileChannel.open(file);
             try {
-                return refusingDamage(file, () -> new ParquetReader(file, channel, size, options, ignored));
+                return refusingDamage(file, () -> new ParquetReader(request, channel, size));
             } catch (RuntimeException e) {
                 channel.close();
                 throw e;
@@ -86,7 +83,7 @@ public final class ParquetReader implements FileRows {
 
     @Override
     public List<Column> columns() {
-        return columns.stream().map(FileColumn::column).toList();
+        return columns.stream().map(SourceColumn::column).toList();
     }
 
     @Override
@@ -126,7 +123,7 @@ public final class ParquetReader implements FileRows {
             }
         }
         vectors = columns.stream()
-                .map(column -> new ColumnVector(column.decoding().type(), capacity))
+                .map(column -> new ColumnVector(column.column().type(), capacity))
                 .toList();
         int rows = fillBytes((int) Math.min(capacity, rowsLeftInGroup));
         for (int i = 0; i < vectors.size(); i++) {
@@ -152,11 +149,10 @@ public final class ParquetReader implements FileRows {
     }
 
     private void fillTo(int rows, int index) throws IOException {
-        FileColumn column = columns.get(index);
-        ColumnReader chunk = chunks.get(index);
+        SourceColumn.Values chunk = chunks.get(index);
         ColumnVector vector = vectors.get(index);
         while (vector.size() < rows) {
-            column.readValue(chunk, vector);
+            chunk.addNext(vector);
         }
     }
 

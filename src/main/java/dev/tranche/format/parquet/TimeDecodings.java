@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
+import java.util.Locale;
 import org.apache.parquet.format.TimeType;
 import org.apache.parquet.format.TimeUnit;
 import org.apache.parquet.format.TimestampType;
@@ -58,10 +59,10 @@ final class TimeDecodings {
         });
     }
 
-    /** The file does not say whether these are instants. Like DuckDB and pyarrow, this reads them as wall time. */
-    static Decoding int96(WriterCalendar calendar) {
-        var nanos = new NanoSpelling(false);
-        return new Decoding(ColumnType.timestamp(NANO_DIGITS, false), (source, target) -> {
+    /** Spark, Hive and Arrow store UTC. The file does not say so, and for a column with no zone that is the wall time. */
+    static Decoding int96(WriterCalendar calendar, boolean zoned) {
+        var nanos = new NanoSpelling(zoned);
+        return new Decoding(ColumnType.timestamp(NANO_DIGITS, zoned), (source, target) -> {
             byte[] bytes = source.getBinary().getBytesUnsafe();
             long nanoOfDay = Words.longAt(bytes, 0);
             long day = Words.intAt(bytes, Long.BYTES) - JULIAN_DAY_OF_1970;
@@ -93,6 +94,23 @@ final class TimeDecodings {
                 target.addText(
                         DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofNanoOfDay(value * nanosPerUnit)) + offset);
             }
+        });
+    }
+
+    /** As hours, minutes and seconds, which PostgreSQL's interval and MariaDB's time both take. */
+    static Decoding duration(int fractionDigits) {
+        return new Decoding(ColumnType.OTHER, (source, target) -> {
+            BigDecimal seconds = BigDecimal.valueOf(source.getLong(), fractionDigits);
+            long whole = seconds.abs().longValue();
+            BigDecimal fraction = seconds.abs().remainder(BigDecimal.ONE).stripTrailingZeros();
+            target.addText(String.format(
+                    Locale.ROOT,
+                    "%s%02d:%02d:%02d%s",
+                    seconds.signum() < 0 ? "-" : "",
+                    whole / 3600,
+                    whole / 60 % 60,
+                    whole % 60,
+                    fraction.toPlainString().substring(1)));
         });
     }
 

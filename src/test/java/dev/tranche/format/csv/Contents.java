@@ -22,7 +22,7 @@ record Contents(List<String> names, List<List<String>> rows, List<Long> lines, L
 
     static Contents of(byte[] bytes, CsvInput options, String... expected) throws IOException {
         Path file = Files.write(Files.createTempFile("input", ".csv"), bytes);
-        try (FileRows in = InputFiles.open(file, options, List.of(expected), name -> false)) {
+        try (FileRows in = InputFiles.open(file, options, List.of(expected))) {
             var all = new Contents(Column.names(in.columns()), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
             var batches = new ArrayList<Batch>();
             for (Batch batch = in.next(); batch != null; batch = in.next()) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tranche.config.CsvInput;
 import dev.tranche.config.Output;
 import dev.tranche.format.FileRows.BadLine;
+import dev.tranche.format.InputFiles;
 import dev.tranche.row.Batch;
 import dev.tranche.row.ColumnType;
 import dev.tranche.row.ColumnVector;
@@ -66,7 +67,8 @@ class CsvReaderTest {
     @CsvSource({"UTF-16LE,", "UTF-16BE,", "UTF-8,windows-1252"})
     void followsAByteOrderMark(Charset written, Charset configured) throws IOException {
         String value = "é😀".repeat(20_000);
-        var options = new CsvInput(null, configured, null, null, null, null, null);
+        var options = new CsvInput(
+                null, configured, null, null, null, null, null, CsvInput.Layout.USUAL, CsvInput.Words.NONE);
         Contents read = Contents.of(("\uFEFFk\tS\r\n1\t" + value + "\r\n").getBytes(written), options);
         assertThat(read.names()).containsExactly("k", "S");
         assertThat(read.rows()).containsExactly(List.of("1", value));
@@ -75,7 +77,8 @@ class CsvReaderTest {
     @Test
     void followsTheOptions() throws IOException {
         Charset western = Charset.forName("windows-1252");
-        var options = new CsvInput(':', western, null, null, null, "NULL", null);
+        var options =
+                new CsvInput(":", western, null, null, null, "NULL", null, CsvInput.Layout.USUAL, CsvInput.Words.NONE);
         assertThat(Contents.of("a:b:c:d:e\n€,1:NULL:\"NULL\"::\"\"\n".getBytes(western), options)
                         .rows())
                 .containsExactly(asList("€,1", null, "NULL", null, ""));
@@ -120,7 +123,7 @@ class CsvReaderTest {
     @Test
     void countsTheSkippedRowsThatMayHaveBeenNulls(@TempDir Path folder) throws IOException {
         Path file = Files.writeString(folder.resolve("rows.csv"), "k,s\n,\n\n1,x\n,\n");
-        try (var reader = CsvReader.open(file, false, CsvInput.DEFAULT, List.of())) {
+        try (var reader = InputFiles.open(file, CsvInput.DEFAULT, List.of())) {
             assertThat(reader.next().size()).isEqualTo(1);
             assertThat(reader.emptyRows()).isEqualTo(2);
         }
@@ -193,8 +196,16 @@ class CsvReaderTest {
         writer.finish();
 
         // A single column's header does not show the separator.
-        var options =
-                new CsvInput(names.size() == 1 ? delimiter : null, UTF_8, null, null, null, written.nullText(), null);
+        var options = new CsvInput(
+                names.size() == 1 ? "" + delimiter : null,
+                UTF_8,
+                null,
+                null,
+                null,
+                nullText ? "NULL" : null,
+                null,
+                new CsvInput.Layout(true, List.of(), '"', CsvInput.Layout.NONE, false),
+                CsvInput.Words.NONE);
         Contents read = Contents.of(out.toByteArray(), options, names.toArray(String[]::new));
 
         var kept = new ArrayList<>(table);

@@ -51,7 +51,7 @@ class CsvRefusalTest {
                 arguments("k,s\n1,x\n2,\"y\n3,z\n", EXPECTED, "the quote that opens on line 3 is never closed"),
                 arguments("k,s\n1,\"x\"\"", EXPECTED, "the quote that opens on line 2 is never closed"),
                 arguments("k,s\n1,\"x\n2,y\n3,\"z\"\n", EXPECTED, "the quote that opens on line 2 is never closed"),
-                arguments("PK\3\4sheet", EXPECTED, "save it as CSV"));
+                arguments("PK\3\4sheet", EXPECTED, "cut off or corrupt"));
     }
 
     @ParameterizedTest
@@ -64,7 +64,16 @@ class CsvRefusalTest {
     void refusesBytesOutsideTheEncodingWithTheirLine() {
         byte[] bytes = ("k,s\n" + "1,x\n".repeat(50_000) + "2,\"a\n\u0081\"\n").getBytes(ISO_8859_1);
         assertRefused(() -> Contents.of(bytes, CsvInput.DEFAULT), "line 50003 is not UTF-8", "source.csv.encoding");
-        var western = new CsvInput(null, Charset.forName("windows-1252"), null, null, null, null, null);
+        var western = new CsvInput(
+                null,
+                Charset.forName("windows-1252"),
+                null,
+                null,
+                null,
+                null,
+                null,
+                CsvInput.Layout.USUAL,
+                CsvInput.Words.NONE);
         assertRefused(() -> Contents.of(bytes, western), "line 50003 is not windows-1252");
         assertRefused(() -> Contents.of("k,s\n1,x\n".getBytes(UTF_16LE), CsvInput.DEFAULT), "source.csv.encoding");
     }

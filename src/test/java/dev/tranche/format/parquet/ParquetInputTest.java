@@ -23,7 +23,7 @@ class ParquetInputTest {
                 .with("id", ColumnType.INT64, row -> (long) row)
                 .with("amount", ColumnType.TEXT, row -> row + ",5")
                 .write(folder.resolve("rows.csv"));
-        try (FileRows rows = InputFiles.open(file, CsvInput.DEFAULT, List.of(), name -> false)) {
+        try (FileRows rows = InputFiles.open(file, CsvInput.DEFAULT, List.of())) {
             Batch first = rows.next();
             Batch second = rows.next();
             assertThat(first.column(0).longAt(0)).isZero();

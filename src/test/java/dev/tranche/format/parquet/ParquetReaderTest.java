@@ -3,6 +3,10 @@ package dev.tranche.format.parquet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.config.Compression;
+import dev.tranche.config.CsvInput;
+import dev.tranche.config.FileReading;
+import dev.tranche.format.Expectation;
+import dev.tranche.format.ReadRequest;
 import dev.tranche.row.Batch;
 import dev.tranche.row.Column;
 import dev.tranche.row.ColumnType;
@@ -177,7 +181,12 @@ class ParquetReaderTest {
     @Test
     void leavesOutIgnoredNestedColumns() throws SQLException {
         DuckDb.write(file, "select 1 a, [1, 2] tags, {x: 1, y: {z: 2}} point, 'b' b", "");
-        ParquetReader reader = ParquetReader.open(file, name -> true);
+        ParquetReader reader = ParquetReader.open(new ReadRequest(
+                file,
+                FileReading.of(CsvInput.DEFAULT),
+                new Expectation(List.of(), List.of("tags", "point"), false),
+                ReadRequest.Trust.FOREIGN,
+                null));
         assertThat(Column.names(reader.columns())).containsExactly("a", "b");
         assertThat(values(reader)).containsExactly("1", "b");
     }

@@ -70,12 +70,6 @@ class ParquetRefusalTest {
     }
 
     @Test
-    void namesNestedColumns() throws SQLException {
-        DuckDb.write(file, "select 1 a, [1] tags, {x: 1} point", "");
-        assertRefused("nested or repeated columns: tags, point.");
-    }
-
-    @Test
     void refusesTooManyColumns() throws IOException {
         Table table = Table.ofRows(1);
         IntStream.range(0, 4096).forEach(i -> table.with("c" + i, ColumnType.INT32, row -> 1L));

@@ -1,28 +1,22 @@
-package dev.tranche.format.csv;
+package dev.tranche.format.table;
 
 import static java.util.stream.Collectors.toSet;
 
 import dev.tranche.format.Blanks;
-import dev.tranche.format.csv.Sample.Line;
+import dev.tranche.format.ReadRequest;
+import dev.tranche.format.table.Sample.Line;
 import dev.tranche.problem.DataRefusedException;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Finds a file's separator and header: by the names that the job expects or, with none, by the table's shape. */
-final class HeaderSearch {
-    /** The first wins where the header has none of them. */
-    private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
-
-    private static final Pattern EXCEL_HINT = Pattern.compile("(?i)\"?sep=([\\t!#-~])\"?[,;\\t]*");
+public final class HeaderSearch {
     private static final int NAMES_SHOWN = 8;
 
-    private final CsvFile file;
+    private final ReadRequest file;
     private final Collection<String> expected;
 
     record Found(Sample sample, Line header) {
@@ -31,17 +25,37 @@ final class HeaderSearch {
         }
     }
 
-    HeaderSearch(CsvFile file, Collection<String> expected) {
+    public HeaderSearch(ReadRequest file) {
         this.file = file;
-        this.expected = expected;
+        expected = file.expected().names();
     }
 
-    Found find(@Nullable Character delimiter) {
-        Set<String> names = expected.stream()
+    private Set<String> lowerCaseNames() {
+        return expected.stream()
                 .map(name -> Blanks.strip(name).toLowerCase(Locale.ROOT))
                 .collect(toSet());
-        List<Sample> samples = (delimiter == null ? separators() : List.of(delimiter))
-                .stream().map(separator -> Sample.take(file, separator, names)).toList();
+    }
+
+    /** How many of the job's columns a table has or, if the job names none, how many at all. Zero if there is no table. */
+    public int fit(Cut cut) {
+        Sample sample = Sample.take(file, cut, lowerCaseNames());
+        if (sample.failure() != null) {
+            throw sample.failure();
+        }
+        if (!file.csv().layout().header()) {
+            return Sample.usualWidth(sample.lines());
+        }
+        return (expected.isEmpty()
+                        ? sample.headerByShape().map(Line::filled)
+                        : sample.headerByNames().map(Line::known))
+                .orElse(0);
+    }
+
+    /** The first of the cuts wins where the header has none of their separators. */
+    Found find(List<Cut> cuts) {
+        Set<String> names = lowerCaseNames();
+        List<Sample> samples =
+                cuts.stream().map(cut -> Sample.take(file, cut, names)).toList();
         Comparator<Found> bestFirst = Comparator.comparing(
                         (Found found) -> -found.header().known())
                 .thenComparing(found -> !found.isSplit())
@@ -65,21 +79,11 @@ final class HeaderSearch {
         return best;
     }
 
-    private List<Character> separators() {
-        try (var scanner = new CsvScanner(file, ',')) {
-            Matcher hint = EXCEL_HINT.matcher(scanner.next() ? scanner.rawText() : "");
-            return hint.matches() ? List.of(hint.group(1).charAt(0)) : SEPARATORS;
-        } catch (DataRefusedException noHint) {
-            // If the comma was not to blame, the samples will meet the same fault.
-            return SEPARATORS;
-        }
-    }
-
     private void check(Found found, boolean separatorIsGuessed) {
         Line header = found.header();
         if (!header.couldBeHeader()) {
             throw file.refusal("line " + header.number() + " has numbers or dates where the column names should be."
-                    + " Add a header line.");
+                    + " Add a header line, or set source.csv.header to false.");
         }
         boolean setApart = !found.sample().has(header.number() - 1);
         for (Line line : found.sample().lines()) {
@@ -89,7 +93,7 @@ final class HeaderSearch {
             // With one column, only an empty line can tell a title from a row.
             if (line.couldBeRowOf(header) && !(header.filled() == 1 && setApart && line.values() == 0)) {
                 throw file.refusal("line " + line.number() + " looks like data, but stands above the header on line "
-                        + header.number() + ". Move it below the header, or remove it.");
+                        + header.number() + ". Move it below the header, or set source.skip-lines.");
             }
             if (expected.isEmpty() && separatorIsGuessed && !setApart && isLoneWord(line)) {
                 throw file.refusal("line " + line.number() + " may be a title, or the header of a single column whose"
@@ -113,13 +117,13 @@ final class HeaderSearch {
         }
         String names = String.join(", ", expected.stream().limit(NAMES_SHOWN).toList())
                 + (expected.size() > NAMES_SHOWN ? ", ..." : "");
-        return file.refusal("no header was found in its first " + Sample.LAST_HEADER_LINE + " lines. Add a line that"
-                + " names the columns" + (expected.isEmpty() ? "" : " (" + names + ")")
-                + ", or if it has one, check the names and source.csv.delimiter.");
+        return file.refusal(
+                "no header was found in its first " + Sample.LAST_HEADER_LINE + " lines. Add a line that"
+                        + " names the columns" + (expected.isEmpty() ? "" : " (" + names + ")")
+                        + ", or if it has one, check the names and source.csv.delimiter. If it has none, set source.csv.header to false.");
     }
 
     private static String shown(Found found) {
-        char separator = found.sample().separator();
-        return separator == '\t' ? "a tab" : "`" + separator + "`";
+        return found.sample().cut().label();
     }
 }

@@ -1,7 +1,10 @@
-package dev.tranche.format.csv;
+package dev.tranche.format.table;
 
+import dev.tranche.config.TrailerPattern;
+import dev.tranche.format.ReadRequest;
 import dev.tranche.problem.DataRefusedException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -13,11 +16,15 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The shape of a file's first lines, if they are cut at one separator. Blank lines are left out.
+ * The shape of a file's first lines, if they are cut in one way. Blank lines are left out.
  *
  * @param failure what ended the sample early, which may only be the fault of the separator
  */
-record Sample(char separator, List<Line> lines, @Nullable DataRefusedException failure) {
+record Sample(
+        Cut cut,
+        boolean isRagged,
+        List<Line> lines,
+        @Nullable DataRefusedException failure) {
     static final int LAST_HEADER_LINE = 100;
 
     private static final int LAST_LINE = 2 * LAST_HEADER_LINE;
@@ -30,8 +37,18 @@ record Sample(char separator, List<Line> lines, @Nullable DataRefusedException f
      * @param known how many of the expected names it has
      * @param values how many other fields are numbers or dates
      * @param first the first field that is not blank
+     * @param filledAt which fields are not blank
+     * @param readsAsProse whether a field starts with a space, as after a comma within a sentence
      */
-    record Line(long number, int width, int filled, int known, int values, String first) {
+    record Line(
+            long number,
+            int width,
+            int filled,
+            int known,
+            int values,
+            String first,
+            BitSet filledAt,
+            boolean readsAsProse) {
         /** A comment, or a label such as {@code Exported:} with its value. */
         boolean isRemark() {
             return REMARK.matcher(first).matches();
@@ -50,37 +67,39 @@ record Sample(char separator, List<Line> lines, @Nullable DataRefusedException f
     }
 
     /** {@code expected} is in lower case. */
-    static Sample take(CsvFile file, char separator, Set<String> expected) {
+    static Sample take(ReadRequest request, Cut cut, Set<String> expected) {
         var lines = new ArrayList<Line>();
-        try (var scanner = new CsvScanner(file, separator)) {
-            while (scanner.next() && scanner.line() <= LAST_LINE) {
-                if (scanner.line() == 1
-                        && scanner.length() > 1
-                        && scanner.rawText().indexOf('\0') >= 0) {
-                    throw file.wrongEncoding(1);
-                }
-                if (!scanner.isBlank()) {
-                    lines.add(describe(scanner, expected));
+        TrailerPattern trailer = request.options().trailer();
+        try (Records records = cut.opener().get()) {
+            while (records.next() && records.line() <= LAST_LINE) {
+                if (records.line() > request.options().skipLines()
+                        && !records.isBlank()
+                        && (trailer == null || trailer.read(records.rawText()).isEmpty())) {
+                    lines.add(describe(records, expected));
                 }
             }
+            return new Sample(cut, records.isRagged(), lines, null);
         } catch (DataRefusedException e) {
-            return new Sample(separator, lines, e);
+            return new Sample(cut, false, lines, e);
         }
-        return new Sample(separator, lines, null);
     }
 
-    private static Line describe(CsvScanner record, Set<String> expected) {
+    private static Line describe(Records record, Set<String> expected) {
+        var filledAt = new BitSet();
+        boolean prose = false;
         var known = new HashSet<String>();
         int filled = 0;
         int values = 0;
         String first = "";
-        int readable = record.hasTextAfterQuote() ? 0 : Math.min(record.fieldCount(), CsvScanner.MOST_FIELDS);
+        int readable = record.fault() != null ? 0 : Math.min(record.fieldCount(), Records.MOST_FIELDS);
         for (int field = 0; field < readable; field++) {
             String text = record.length(field) > LONGEST_NAME ? "..." : record.stripped(field);
             if (text.isEmpty()) {
                 continue;
             }
             first = filled++ == 0 ? text : first;
+            filledAt.set(field);
+            prose |= field > 0 && record.firstByte(field) == ' ';
             String name = text.toLowerCase(Locale.ROOT);
             if (expected.contains(name)) {
                 known.add(name);
@@ -88,7 +107,7 @@ record Sample(char separator, List<Line> lines, @Nullable DataRefusedException f
                 values++;
             }
         }
-        return new Line(record.line(), record.fieldCount(), filled, known.size(), values, first);
+        return new Line(record.line(), record.fieldCount(), filled, known.size(), values, first, filledAt, prose);
     }
 
     /** The first of the lines that have the most expected names. */
@@ -118,6 +137,20 @@ record Sample(char separator, List<Line> lines, @Nullable DataRefusedException f
                 .filter(line -> 2 * line.filled > columns && (line.width == width || has(line.number + 1)))
                 .findFirst()
                 .filter(line -> line.number <= LAST_HEADER_LINE);
+    }
+
+    List<Line> after(long lineNumber) {
+        return lines.stream().filter(line -> line.number > lineNumber).toList();
+    }
+
+    /** The width that most of these lines have; of two that are as common, the larger. */
+    static int usualWidth(List<Line> lines) {
+        var counts = new TreeMap<Integer, Integer>();
+        lines.forEach(line -> counts.merge(line.width, 1, Integer::sum));
+        return counts.descendingMap().entrySet().stream()
+                .max(Map.Entry.comparingByValue())
+                .map(Map.Entry::getKey)
+                .orElse(0);
     }
 
     boolean has(long lineNumber) {
