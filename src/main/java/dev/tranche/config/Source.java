@@ -20,7 +20,7 @@ public sealed interface Source {
         VERSIONS
     }
 
-    /** @param pickup null for the job's inbox and the project's own folder */
+    /** Files to read. {@code pickup} is null where they are in the job's inbox or the project's own folder. */
     record FilePattern(
             FileGlob glob,
             FileReading reading,

@@ -48,18 +48,20 @@ public final class FetchSteps {
     public void noteLoaded(Exchange exchange) {
         Fetch fetch = exchange.getProperty("fetch", Fetch.class);
         Run run = exchange.getProperty("run", Run.class);
-        if (fetch != null && !run.has(RunRequest.Flag.DRY_RUN)) {
+        if (fetch != null && run != null && !run.has(RunRequest.Flag.DRY_RUN)) {
             fetch.noteLoaded(run.id(), camel);
         }
     }
 
     /** It must not throw, since the run has yet to be recorded. */
     public void noteRefused(Exchange exchange) {
+        Throwable cause = exchange.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class);
         Fetch fetch = exchange.getProperty("fetch", Fetch.class);
         Run run = exchange.getProperty("run", Run.class);
         if (fetch != null
-                && TrancheException.from(exchange.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class))
-                        instanceof DataRefusedException) {
+                && run != null
+                && cause != null
+                && TrancheException.from(cause) instanceof DataRefusedException) {
             try {
                 fetch.noteRefused(run.id());
             } catch (TrancheException e) {

@@ -30,7 +30,7 @@ public final class InputFiles {
 
     private InputFiles() {}
 
-    /** @param expectedColumns names that help to find a header, which must have one of them; may be empty */
+    /** For a file outside a job's source. Its header must have one of the expected columns, if any are given. */
     public static FileRows open(Path file, CsvInput options, Collection<String> expectedColumns) {
         return open(ReadRequest.of(file, options, expectedColumns));
     }

@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
  * receipts and manifests.
  */
 public final class StoreFiles {
-    /** @param units the windows that it has rows in, where a later file may have to be loaded together with it */
+    /** One file. {@code units} are the windows that it has rows in, where a later file may have to be loaded with it. */
     public record Known(String key, String version, long run, boolean refused, Set<String> units) {}
 
     private final LedgerDatabase database;

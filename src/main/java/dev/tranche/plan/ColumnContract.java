@@ -127,7 +127,7 @@ public final class ColumnContract {
             } else if (target.hasDefault()) {
                 defaulted.add(target.name());
             } else {
-                problems.add(target.name() + " has no source" + nearest(target.name(), unclaimed(available, targets))
+                problems.add(target.name() + " has no source" + likeliest(target.name(), available, targets)
                         + "; map it under `columns`, or give it {value: null}");
             }
         }
@@ -151,12 +151,15 @@ public final class ColumnContract {
     }
 
     /** The source columns that no target takes by name are the likeliest to have been renamed. */
-    private List<Offer> unclaimed(List<Offer> available, List<Target> targets) {
+    private String likeliest(String name, List<Offer> available, List<Target> targets) {
         List<Offer> unclaimed = Stream.concat(configured.stream(), available.stream())
                 .filter(offer ->
                         Names.matching(offer.name(), targets, Target::name).isEmpty())
                 .toList();
-        return unclaimed.isEmpty() ? available : unclaimed;
+        return unclaimed.isEmpty()
+                ? nearest(name, available)
+                : listed(Suggestions.bySimilarity(
+                        name, unclaimed.stream().map(Offer::name).toList(), 3));
     }
 
     private Mapping map(Target target, Offer offer, List<String> problems) {
@@ -232,8 +235,10 @@ public final class ColumnContract {
     }
 
     private static String nearest(String name, List<Offer> offers) {
-        List<String> nearest =
-                Suggestions.nearest(name, offers.stream().map(Offer::name).toList(), 3);
+        return listed(Suggestions.nearest(name, offers.stream().map(Offer::name).toList(), 3));
+    }
+
+    private static String listed(List<String> nearest) {
         return nearest.isEmpty() ? "" : " (nearest: " + String.join(", ", nearest) + ")";
     }
 

@@ -19,10 +19,19 @@ public final class Suggestions {
 
     /** Up to {@code most} of the candidates that are near the name, the most similar first. */
     public static List<String> nearest(String name, Collection<String> candidates, int most) {
+        return bySimilarity(
+                name,
+                candidates.stream()
+                        .filter(other -> isNear(name.toLowerCase(Locale.ROOT), other.toLowerCase(Locale.ROOT)))
+                        .toList(),
+                most);
+    }
+
+    /** The same for candidates that are likely for another reason than their names. */
+    public static List<String> bySimilarity(String name, Collection<String> candidates, int most) {
         var similarity = new JaroWinklerSimilarity();
         String wanted = name.toLowerCase(Locale.ROOT);
         return candidates.stream()
-                .filter(candidate -> isNear(wanted, candidate.toLowerCase(Locale.ROOT)))
                 .sorted(Comparator.comparingDouble(
                         candidate -> -similarity.apply(wanted, candidate.toLowerCase(Locale.ROOT))))
                 .limit(most)

@@ -72,7 +72,7 @@ public final class Fetch {
 
     /** For {@code check} and {@code verify}: the files that the next run would take, or else those of the last one. */
     static List<Delivery> forInspection(JobContext context) {
-        var camel = new DefaultCamelContext();
+        CamelContext camel = new DefaultCamelContext();
         camel.start();
         context.cleanUps().add(camel::stop);
         var fetch = new Fetch(context, camel);

@@ -173,12 +173,13 @@ final class SftpInbox extends TreeInbox {
                 });
             }
         }
-        unlessMissing("move " + from, sftp -> {
-                    sftp.rename(path(from), path(to));
-                    return true;
-                })
-                .orElseThrow(() -> new OperationFailedException(
-                        message("move " + from, "it or the folder of " + to + " is gone.")));
+        Optional<Boolean> moved = unlessMissing("move " + from, sftp -> {
+            sftp.rename(path(from), path(to));
+            return true;
+        });
+        if (moved.isEmpty()) {
+            throw new OperationFailedException(message("move " + from, "it or the folder of " + to + " is gone."));
+        }
     }
 
     private interface Request<T> {

@@ -226,7 +226,7 @@ class FeedShapesTest {
             sheet.style(3, 2).format("m/d/yy h:mm AM/PM").set();
             sheet.value(3, 3, 123456789012345.0);
             sheet.formula(4, 0, "1+1");
-            sheet.value(5, 3, 1.234567890123456789e18);
+            sheet.value(5, 3, (double) 1_234_567_890_123_456_789L);
         });
         assertThat(load("zip varchar(9), amount decimal(9,2), at timestamp, id bigint", null, null, book)
                         .succeeded()

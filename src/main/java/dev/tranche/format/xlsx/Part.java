@@ -1,7 +1,6 @@
 package dev.tranche.format.xlsx;
 
 import com.ctc.wstx.api.WstxInputProperties;
-import com.ctc.wstx.stax.WstxInputFactory;
 import dev.tranche.format.Archive;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,12 +19,15 @@ final class Part {
     private static final int MOST_TEXT = 1 << 20;
 
     private static final Pattern ESCAPE = Pattern.compile("_x(\\p{XDigit}{4})_");
-    private static final XMLInputFactory XML = new WstxInputFactory();
+
+    /** Woodstox's, the only one on the class path. */
+    private static final XMLInputFactory XML = XMLInputFactory.newFactory();
 
     static {
         XML.setProperty(XMLInputFactory.SUPPORT_DTD, false);
         XML.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
-        XML.setProperty(WstxInputProperties.P_LAZY_PARSING, false);
+        // Otherwise a fault in a text is thrown later, and unchecked.
+        XML.setProperty("com.ctc.wstx.lazyParsing", false);
         XML.setProperty(WstxInputProperties.P_MAX_TEXT_LENGTH, MOST_TEXT);
         XML.setProperty(WstxInputProperties.P_MAX_ELEMENT_DEPTH, 100);
     }
