@@ -37,7 +37,7 @@ final class FileInput implements LoadInput {
         this.run = run;
         this.pattern = pattern;
         this.withdrawn = withdrawn;
-        mode = requireNonNull(run.job().load()).mode();
+        mode = InputFile.modeOf(requireNonNull(run.job().load()));
     }
 
     private boolean areVersions() {

@@ -33,7 +33,7 @@ final class FileReceipts {
         this.run = run;
         this.receipts = receipts;
         this.runToken = runToken;
-        mode = requireNonNull(run.job().load()).mode();
+        mode = InputFile.modeOf(requireNonNull(run.job().load()));
         history = mode.deletes() || run.has(RunRequest.Flag.FORCE) ? List.of() : receipts.files();
         history.stream().filter(file -> file.rows() > 0).forEach(file -> loadedByContent.put(file.sha256(), file));
     }

@@ -141,7 +141,7 @@ public record LoadPlan(
                 FileInput.withoutEarlierVersions(
                                 InputFile.find(context, source),
                                 source,
-                                requireNonNull(context.job().load()).mode())
+                                InputFile.modeOf(requireNonNull(context.job().load())))
                         .stream()
                         .map(path -> InputFile.hash(path, List.of()))
                         .toList());

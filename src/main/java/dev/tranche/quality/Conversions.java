@@ -120,7 +120,10 @@ final class Conversions {
     }
 
     private static ColumnVector checkLengths(ColumnVector values, Conversion.Misfits misfits) {
-        int most = values.type().size();
+        // The size of a bit string is for its database to hold it to, since B101 and x5 are shorter than they look.
+        int most = values.type().kind() == ColumnType.Kind.OTHER
+                ? 0
+                : values.type().size();
         boolean binary = values.type().kind() == ColumnType.Kind.BINARY;
         for (int row = 0; most > 0 && row < values.size(); row++) {
             if (values.end(row) - values.start(row) > most && (binary || characters(values, row) > most)) {

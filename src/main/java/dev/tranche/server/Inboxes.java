@@ -225,9 +225,7 @@ final class Inboxes {
         LoadConfig load = job.load();
         return job.source() instanceof Source.FilePattern files
                 && (files.several() == Source.Several.PARTS
-                        || (files.several() == null
-                                && load != null
-                                && load.mode().deletes()));
+                        || (files.several() == null && load != null && load.deletes()));
     }
 
     private boolean waitsForMore(Job job, Path first) throws IOException {

@@ -108,7 +108,7 @@ public final class Fetch {
 
     private boolean replaces(LoadConfig.Mode... modes) {
         LoadConfig load = context.job().load();
-        return load != null && List.of(modes).contains(load.mode());
+        return load != null && List.of(modes).contains(InputFile.modeOf(load));
     }
 
     /** The files that are new or have changed, the oldest first. */

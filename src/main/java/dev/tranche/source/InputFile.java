@@ -1,5 +1,6 @@
 package dev.tranche.source;
 
+import dev.tranche.config.LoadConfig;
 import dev.tranche.config.Source;
 import dev.tranche.format.InputFiles;
 import dev.tranche.problem.DataRefusedException;
@@ -30,6 +31,11 @@ import java.util.zip.ZipException;
  * @param prefixHashes the hashes of its beginnings, at the lengths that were asked for
  */
 public record InputFile(Delivery delivery, String version, long bytes, String sha256, Set<String> prefixHashes) {
+
+    /** A merge that deletes the keys which its files lack takes them for the whole table, just as a replace does. */
+    public static LoadConfig.Mode modeOf(LoadConfig load) {
+        return load.deleteMissing() ? LoadConfig.Mode.REPLACE : load.mode();
+    }
 
     /** The files that were fetched for this run, or named for it, or else those that the job's pattern matches. */
     public static List<Delivery> find(JobContext context, Source.FilePattern source) {

@@ -47,9 +47,10 @@ class FolderFeedTest extends TreeFeedContract {
         assertThat(loaded()).isEqualTo("0 1 2 3 4 9");
     }
 
-    @Test
-    void filesThatWereLoadedTogetherStayParts() {
-        feed("", into("replace"));
+    @ParameterizedTest
+    @CsvSource({"replace", "'merge, key: [k], delete-missing: true'"})
+    void filesThatWereLoadedTogetherStayParts(String mode) {
+        feed("", into(mode));
         deliver("in/a.csv", day(1, 1, 3));
         deliver("in/b.csv", day(1, 3, 5));
         assertThat(rowsRead()).isEqualTo(4);
@@ -59,6 +60,17 @@ class FolderFeedTest extends TreeFeedContract {
         deliver("in/c.csv", day(2, 1, 5));
         assertThat(rowsRead()).isEqualTo(4);
         assertThat(loaded()).isEqualTo("1 2 3 4");
+    }
+
+    @Test
+    void aMergeThatDeletesReadsTheUnchangedPartsInItsInboxToo() {
+        project.job("source: {files: '*.csv'}", into("merge, key: [k], delete-missing: true"));
+        project.write("inbox/job/a.csv", day(1, 1, 3));
+        project.write("inbox/job/b.csv", day(1, 3, 5));
+        assertThat(rowsRead()).isEqualTo(4);
+        project.write("inbox/job/b.csv", day(1, 4, 6));
+        assertThat(rowsRead()).isEqualTo(4);
+        assertThat(loaded()).isEqualTo("1 2 4 5");
     }
 
     @Test
