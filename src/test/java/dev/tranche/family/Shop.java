@@ -267,7 +267,7 @@ final class Shop {
             return flag ? "1" : "0";
         }
         if (value instanceof Number number) {
-            return new BigDecimal(number.toString()).stripTrailingZeros().toString();
+            return new BigDecimal(number.toString()).stripTrailingZeros().toPlainString();
         }
         if (value instanceof byte[] || value instanceof java.sql.Blob) {
             return HexFormat.of().formatHex(row.getBytes(column));
