@@ -97,7 +97,7 @@ abstract class RunningCommand extends TrancheCommand {
                 .flatMap(job -> roll.outcome(job).stream())
                 .map(Outcome::report)
                 .toList();
-        order.run(Job.sideBySide());
+        order.run(Job.SIDE_BY_SIDE);
         for (JobOrder.Unit unit : order.units()) {
             if (!json && unit.jobs().size() > 1) {
                 console().say(RunReport.summaryOfFamily(unit.file(), reportsOf.apply(unit)));

@@ -33,10 +33,8 @@ public record Job(
 
     public static final int USUAL_PARALLEL = 4;
 
-    /** How many of a command's jobs run at once. Much of a small job is waiting, so one core serves two. */
-    public static int sideBySide() {
-        return Math.max(2, parallelForThisMachine());
-    }
+    /** How many of a command's jobs run at once. Much of a small job is waiting, so this is not the core count. */
+    public static final int SIDE_BY_SIDE = 4;
 
     public static int parallelForThisMachine() {
         return Math.min(USUAL_PARALLEL, Runtime.getRuntime().availableProcessors());

@@ -162,7 +162,7 @@ final class Runs {
                                             entry.andThen(JobBoard.Entry::lastGood)),
                                     file,
                                     names)
-                            .run(Job.sideBySide());
+                            .run(Job.SIDE_BY_SIDE);
                     log.say(RunReport.summaryOfFamily(file, reports));
                 }
             });

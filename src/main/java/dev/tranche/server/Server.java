@@ -24,7 +24,8 @@ public final class Server implements AutoCloseable {
     private final Engine engine;
     private final Log log;
     private final ExecutorService threads = Executors.newCachedThreadPool(work -> new Thread(work, "tranche-run"));
-    private final JobBoard jobs;
+    private volatile boolean routesLoaded;
+ private final JobBoard jobs;
     private final Runs runs;
     private final Schedules schedules;
     private final Dependents dependents;
@@ -86,6 +87,7 @@ public final class Server implements AutoCloseable {
         userRoutes.offerConnections(workspace);
         userRoutes.load(workspace.project().folder().resolve("config/routes"));
         Engine.loadRoutes(camel, List.of("server"));
+ routesLoaded = true;
     }
 
     /** Opens the console, signed in, once. */
@@ -98,7 +100,10 @@ public final class Server implements AutoCloseable {
     public void reloadJobs() {
         health.attend("reading config/jobs", () -> {
             jobs.reload();
-            schedules.update();
+            // A schedule's route must not be added while Camel is still starting the others.
+            if (routesLoaded) {
+                schedules.update();
+            }
         });
     }
 

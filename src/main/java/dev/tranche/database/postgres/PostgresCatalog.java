@@ -42,7 +42,12 @@ final class PostgresCatalog {
     private PostgresCatalog() {}
 
     static List<TableName> tables(Session session, @Nullable String schema, @Nullable String name) throws SQLException {
-        return session.query(TABLES, row -> new TableName(row.getString(1), row.getString(2)), schema, name);
+        Session.RowMapper<TableName> table = row -> new TableName(row.getString(1), row.getString(2));
+        // The usual spellings are found through the catalog's index, and any other only by reading all of it.
+        List<TableName> usual = name == null
+                ? List.of()
+                : session.query(TABLES + " AND c.relname IN (wanted.name, lower(wanted.name)::name)", table, schema, name);
+        return usual.isEmpty() ? session.query(TABLES, table, schema, name) : usual;
     }
 
     static List<Map.Entry<TableName, TableName>> partitions(Session session) throws SQLException {

@@ -102,8 +102,8 @@ record PostgresTarget(boolean plainTable, boolean hasTriggers, List<Constraint> 
         session.query(
                         FAMILY + """
                 SELECT attname, bool_or(attgenerated <> '' OR (attrelid = ?::regclass AND NOT pg_column_is_updatable(attrelid, attnum, true)))
-                FROM pg_attribute JOIN family ON attrelid = member JOIN pg_type t ON t.oid = atttypid
-                WHERE attnum > 0 AND (atthasdef OR attidentity <> '' OR t.typdefault IS NOT NULL
+                FROM pg_attribute WHERE attrelid = ANY (ARRAY(SELECT member FROM family)) AND attnum > 0
+                        AND (atthasdef OR attidentity <> '' OR (SELECT typdefault FROM pg_type t WHERE t.oid = atttypid) IS NOT NULL
                                       OR (attrelid = ?::regclass AND NOT pg_column_is_updatable(attrelid, attnum, true)))
                 GROUP BY 1""",
                         row -> Map.entry(
@@ -180,8 +180,8 @@ record PostgresTarget(boolean plainTable, boolean hasTriggers, List<Constraint> 
         String name = session.quote(target);
         return session.query(
                 FAMILY
-                        + "SELECT nspname, relname FROM family JOIN pg_class c ON c.oid = member JOIN pg_namespace n ON n.oid = relnamespace"
-                        + " WHERE member = ?::regclass OR (relkind IN ('r', 'p', 'v') AND NOT relispartition)",
+                        + "SELECT (SELECT nspname FROM pg_namespace n WHERE n.oid = relnamespace), relname FROM pg_class WHERE oid = ANY (ARRAY(SELECT member FROM family))"
+                        + " AND (oid = ?::regclass OR (relkind IN ('r', 'p', 'v') AND NOT relispartition))",
                 row -> new TableName(row.getString(1), row.getString(2)),
                 name,
                 name);
