@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  * {@code failed/}. So what lies in {@code taken/} after a crash is just what has to be done again.
  */
 record DropFolder(Path folder) {
-    private static final DateTimeFormatter STAMP =
+    static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-SSSSSS", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     /** The oldest first. Links are left alone, since they could lead out of the folder. */
@@ -129,7 +129,7 @@ record DropFolder(Path folder) {
         return Files.move(file, destination);
     }
 
-    private static Path reasonOf(Path failed) {
+    static Path reasonOf(Path failed) {
         return failed.resolveSibling(shortened(name(failed)) + ".error.txt");
     }
 
