@@ -158,7 +158,7 @@ final class InitCommand extends TrancheCommand {
     }
 
     private String family(Workspace workspace, ConnectionConfig from, TableName pattern, String name) {
-        List<TableFamily.Member> members = workspace.families().list(TableFamily.of(name, from, pattern));
+        List<TableFamily.Member> members = workspace.families().list(TableFamily.of(name, from, pattern, load != null));
         try (Session source = workspace.databases().open(from)) {
             if (load == null) {
                 var files = new FamilyDraft.Files(

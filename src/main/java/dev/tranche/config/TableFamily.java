@@ -24,7 +24,8 @@ public record TableFamily(
         List<TableName> patterns,
         boolean namesByWildcard,
         List<String> except,
-        List<String> overridden) {
+        List<String> overridden,
+ boolean loads) {
     private static final int LONGEST_JOB = 150;
     private static final int HASH_LENGTH = 8;
 
@@ -39,8 +40,8 @@ public record TableFamily(
     }
 
     /** Of a file that has just this pattern. */
-    public static TableFamily of(String file, ConnectionConfig connection, TableName pattern) {
-        return new TableFamily(file, connection, List.of(pattern), hasOneWildcard(pattern), List.of(), List.of());
+    public static TableFamily of(String file, ConnectionConfig connection, TableName pattern, boolean loads) {
+        return new TableFamily(file, connection, List.of(pattern), hasOneWildcard(pattern), List.of(), List.of(), loads);
     }
 
     private static boolean hasOneWildcard(TableName pattern) {
@@ -66,7 +67,8 @@ public record TableFamily(
                 patterns,
                 !tables.isList() && hasOneWildcard(patterns.get(0)),
                 source.texts("except"),
-                List.copyOf(job.findOrEmpty("overrides").entries().keySet()));
+                List.copyOf(job.findOrEmpty("overrides").entries().keySet()),
+ job.find("load").isPresent());
     }
 
     /** Letter case makes no difference. The caller has listed the pattern's schema. */

@@ -1,5 +1,8 @@
 package dev.tranche.engine;
 
+import dev.tranche.config.Project;
+import dev.tranche.config.Parameter;
+import dev.tranche.config.Output;
 import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.Job;
 import dev.tranche.config.LoadConfig;
@@ -45,7 +48,8 @@ public final class JobOrder {
                         "A family runs as one, so `needs` goes round in a cycle: " + Suggestions.some(cycle) + ".");
             }
         }
-        List<Reach> reaches = sorted.stream().map(this::reachOf).toList();
+        Set<String> ofParameters = sorted.size() < 2 ? Set.of() : askedByParameters();
+        List<Reach> reaches = sorted.stream().map(unit -> reachOf(unit, ofParameters)).toList();
         for (int later = 0; later < sorted.size(); later++) {
             for (int earlier = 0; earlier < later; earlier++) {
                 if (reaches.get(earlier).meets(reaches.get(later))) {
@@ -72,23 +76,45 @@ public final class JobOrder {
         }
     }
 
-    private Reach reachOf(Unit unit) {
+    private Set<String> askedByParameters() {
+        Project project = roll.workspace().project();
+        var urls = new HashSet<String>();
+        for (String name : project.parameterNames()) {
+            try {
+                if (project.parameter(name) instanceof Parameter.Queried queried) {
+                    urls.add(queried.connection().url());
+                }
+            } catch (ConfigException unreadable) {
+                // A job that uses it will fail.
+            }
+        }
+        return urls;
+    }
+
+    private Reach reachOf(Unit unit, Set<String> ofParameters) {
         var reads = new HashSet<String>();
         var writes = new HashSet<String>();
         for (Job job : unit.jobs().stream()
                 .flatMap(name -> roll.job(name).stream())
                 .filter(job -> !job.isCommand())
                 .toList()) {
-            List<String> written = Stream.concat(
-                            Stream.ofNullable(job.load()).map(LoadConfig::connection),
+            // A load's error table is beside its target.
+ List<String> written = Stream.concat(
+                            Stream.ofNullable(job.errors().table().connection()),
                             Stream.concat(job.before().stream(), job.after().stream())
                                     .map(Job.Hook::connection))
                     .map(ConnectionConfig::url)
                     .toList();
             writes.addAll(written);
             reads.addAll(written);
+ reads.addAll(ofParameters);
             reads.add(job.database().map(source -> source.connection().url()).orElse(Reach.FILES));
             RunConnections.shared(job).forEach(connection -> reads.add(connection.url()));
+            job.outputs().forEach(output -> {
+                if (output.consumer() instanceof Output.ConsumerTable consumer) {
+                    reads.add(consumer.connection().url());
+                }
+            });
             if (job.load() == null) {
                 writes.add(Reach.FILES);
             }

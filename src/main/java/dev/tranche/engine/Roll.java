@@ -1,5 +1,13 @@
 package dev.tranche.engine;
 
+import dev.tranche.config.TableLocation;
+import dev.tranche.problem.ConfigException;
+import dev.tranche.config.ConnectionConfig;
+import dev.tranche.ledger.Ledger;
+import java.util.function.BiFunction;
+import dev.tranche.config.LoadConfig;
+import java.util.Locale;
+import dev.tranche.config.TableName;
 import dev.tranche.config.Job;
 import dev.tranche.problem.RunSkippedException;
 import dev.tranche.problem.TrancheException;
@@ -49,6 +57,7 @@ public final class Roll {
                 unreadable.put(name, problem);
             }
         }
+        refuseErrorTablesThatAreTargets();
         needs = new Needs(workspace.project().jobFiles(), written);
         names.stream()
                 .flatMap(name -> needs.cycleThrough(name).stream())
@@ -56,6 +65,22 @@ public final class Roll {
                 .ifPresent(cycle -> {
                     throw cycle;
                 });
+    }
+
+    /** As with the tables `orders` and `orders_err` of one family. The other load could delete the rejects. */
+    private void refuseErrorTablesThatAreTargets() {
+        BiFunction<ConnectionConfig, TableName, String> place = (connection, table) -> connection.url() + " " + table.toString().toLowerCase(Locale.ROOT);
+        var loaders = new HashMap<String, String>();
+        jobs.values().forEach(job -> Optional.ofNullable(job.load())
+                .filter(LoadConfig::deletes)
+                .ifPresent(load -> loaders.put(place.apply(load.connection(), load.table()), job.name())));
+        for (Job job : jobs.values()) {
+            TableLocation errors = job.errors().table();
+            String other = errors.connection() == null ? null : loaders.get(place.apply(errors.connection(), errors.table()));
+            if (other != null) {
+                unreadable.put(job.name(), new ConfigException("Its error table " + errors.table() + " is the target of job " + other + ". Name another with `errors.table`."));
+            }
+        }
     }
 
     Engine engine() {
@@ -123,10 +148,18 @@ public final class Roll {
         host.ended(outcome);
     }
 
+    /** The stop may have come while it was being opened. */
+    void cancelIfStopping(RunEntry entry) {
+        if (isStopping()) {
+            entry.cancel(Ledger.INTERRUPTED);
+        }
+    }
+
     /** Whatever is thrown, the job's lock is freed and the host hears of it. */
     void run(RunEntry entry) {
         Outcome outcome;
-        try {
+ cancelIfStopping(entry);
+ try {
             outcome = engine().run(entry);
         } catch (RuntimeException | Error e) {
             outcome = entry.conclude(e);

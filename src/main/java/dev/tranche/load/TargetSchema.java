@@ -166,11 +166,9 @@ public final class TargetSchema {
         if (wider.isPresent()) {
             statements.add(new Statement(design.widen(session, table, present, wider.get()), true));
         }
-        // A view or a query does not tell whether its columns can be NULL.
+        
         if (!present.column().nullable()
-                && !column.required()
-                && !wanted.key().isEmpty()
-                && !target.primaryKey().contains(present.name())) {
+                && !column.required() && column.declaredNullable() && !target.primaryKey().contains(present.name())) {
             statements.add(new Statement(design.allowNull(session, table, present, wider), true));
         }
     }

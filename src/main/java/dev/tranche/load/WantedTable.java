@@ -39,8 +39,7 @@ public record WantedTable(List<WantedColumn> columns, List<String> key, Optional
             String name,
             Mapping mapping,
             TableDesign.Wanted wanted,
-            boolean required,
-            String sourceType,
+            boolean required, boolean declaredNullable, String sourceType,
             Optional<String> ownType) {}
 
     /** What a source table's catalog says, beyond what a query of it shows. */
@@ -89,7 +88,8 @@ public record WantedTable(List<WantedColumn> columns, List<String> key, Optional
                             || original.filter(column -> !column.column().nullable()
                                             && !mapping.config().invalidAsNull())
                                     .isPresent(),
-                    sourceType,
+ original.filter(column -> column.column().nullable()).isPresent(),
+ sourceType,
                     original.filter(any -> asItIs)
                             .map(column -> declared.ownTypes().get(column.name()))));
         }

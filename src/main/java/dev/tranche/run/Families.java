@@ -1,5 +1,8 @@
 package dev.tranche.run;
 
+import dev.tranche.rejects.ErrorColumn;
+import java.util.Locale;
+import dev.tranche.rejects.ErrorTable;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.Project;
@@ -62,6 +65,7 @@ public final class Families {
                 }
             }
             found.removeAll(catalog.partitionsOf(found));
+ found.removeIf(table -> family.loads() && isTranchesOwn(session, table));
         }
         List<TableFamily.Member> all = family.named(List.copyOf(found));
         List<TableFamily.Member> members =
@@ -72,6 +76,13 @@ public final class Families {
                 new Listing(
                         family, members.stream().collect(Collectors.toMap(TableFamily.Member::job, member -> member))));
         return members;
+    }
+
+    /** Loaded under their own names, these would overwrite the receipts and the error tables beside the targets. */
+    private static boolean isTranchesOwn(Session session, TableName table) {
+        String name = table.name().toUpperCase(Locale.ROOT);
+        return name.equals("TRANCHE_LOADS")
+                || (name.endsWith("_ERR") && new ErrorTable(session, table).has(ErrorColumn.STATUS.columnName()));
     }
 
     /**
@@ -153,10 +164,10 @@ public final class Families {
                 .toList();
     }
 
-    /** For a run of these jobs. If they are a whole family, it says what has come and gone since the last such run. */
+    /** For a run of these jobs. Unless that is one table among several, it says what has come and gone since the last such run. */
     public List<String> noteChanges(String file, Collection<String> jobs) {
         Listing now = listed.get(file);
-        if (now == null || !Set.copyOf(jobs).containsAll(now.byJob().keySet())) {
+        if (now == null || jobs.size() < Math.min(2, now.byJob().size())) {
             return List.of();
         }
         Map<TableFamily.Member, Boolean> before = ledger.familyTables().known(file);

@@ -1,5 +1,6 @@
 package dev.tranche.family;
 
+import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.testing.TestDatabase;
@@ -23,7 +24,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** A month of nights, each from the one file that {@code init} wrote, while the source is being changed. */
 @Tag("server")
 class WholeDatabaseTest {
-    private static final int NIGHTS = 30;
+    /** The month's quiet nights are left to the long trials. */
+    private static final List<Integer> NIGHTS = Boolean.getBoolean("tranche.all-nights")
+            ? IntStream.rangeClosed(1, 30).boxed().toList()
+            : List.of(1, 5, 9, 13, 19, 21, 22, 23);
+
     private static final int NIGHT_OF_FOREIGN_KEYS = 21;
 
     @TempDir
@@ -90,7 +95,7 @@ class WholeDatabaseTest {
     private static void liveThrough(
             Shop shop, TestProject project, Function<String, List<String>> delivered, IntConsumer everyEvening) {
         int nightsWithWritesDuringTheRun = 0;
-        for (int night = 1; night <= NIGHTS; night++) {
+        for (int night : NIGHTS) {
             shop.change(night);
             everyEvening.accept(night);
             int before = shop.tick();
