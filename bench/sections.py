@@ -92,17 +92,42 @@ def whole_process(repeat):
     versus(repeat, cold, arrow, "ADBC")
 
 
-@section
-def spark(repeat):
-    jars = WORK / "spark"
+def spark_peer(folder, pom):
+    jars = WORK / folder
     if not (jars / "SparkExport.class").exists():
-        process("mvn", "-q", "-f", HERE / "peers/pom.xml", "dependency:copy-dependencies", f"-DoutputDirectory={jars}")
+        process("mvn", "-q", "-f", HERE / pom, "dependency:copy-dependencies", f"-DoutputDirectory={jars}")
         process("javac", "-proc:none", "-cp", f"{jars}/*", "-d", jars, HERE / "peers/SparkExport.java")
     opens = [f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in
              "java.io java.lang java.lang.invoke java.net java.nio java.util sun.nio.ch sun.util.calendar".split()]
     command = ["env", "SPARK_LOCAL_IP=127.0.0.1", "java", "-Xmx4g", *opens, "-cp", f"{jars}:{jars}/*", "SparkExport", JDBC]
-    versus(repeat, cold, lambda table, each: lambda: checked(
-        process(*command, table.name, each, empty(PEER), *table.conditions()), PEER, table), "Spark")
+    return lambda table, each: lambda: checked(process(*command, table.name, each, empty(PEER), *table.conditions()), PEER, table)
+
+
+@section
+def spark(repeat):
+    versus(repeat, cold, spark_peer("spark", "peers/pom.xml"), "Spark")
+
+
+@section
+def iceberg(repeat):
+    """Spark takes so much longer that it runs once."""
+    python = WORK / "pyiceberg/bin/python"
+    if not python.exists():
+        process("micromamba", "create", "-y", "-q", "-p", python.parents[1], "-c", "conda-forge", "pyiceberg", "pyarrow", "sqlalchemy")
+
+    def by_pyiceberg(table):
+        files, commit = arrow(table, "parquet")(), process(python, HERE / "peers/pyiceberg_commit.py", PEER)
+        return Time(files.wall + commit.wall, files.cpu + commit.cpu)
+
+    by_spark = spark_peer("spark-iceberg", "peers/iceberg/pom.xml")
+    with Server() as server:
+        warmed(server, [(table, each) for table in (NARROW, WIDE) for each in ("parquet", "iceberg")])
+        for table in (NARROW, WIDE):
+            peer, plain, ours = in_turn(repeat, lambda: by_pyiceberg(table),
+                                        full(server.run, table, "parquet"), full(server.run, table, "iceberg"))
+            theirs = by_spark(table, "iceberg")()
+            say(table.name, f"Parquet {plain}", f"Iceberg {ours}", f"ADBC + PyIceberg {peer}", f"Spark {theirs}")
+            say("time of Parquet's, CPU of PyIceberg's, time of Spark's", ours.wall / plain.wall, ours.cpu / peer.cpu, ours.wall / theirs.wall)
 
 
 @section

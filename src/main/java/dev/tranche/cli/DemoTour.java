@@ -1,5 +1,6 @@
 package dev.tranche.cli;
 
+import dev.tranche.inspect.Verify;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.TableName;
@@ -75,7 +76,9 @@ final class DemoTour {
         console.say("\nlake/ODS/DEBT_DAILY/2025-01.csv, as the same consumer reads it:");
         readByPosition(database, folder.resolve("lake/ODS/DEBT_DAILY/2025-01.csv"));
 
-        console.say("\nA second run leaves unchanged windows alone:");
+        console.say("\nThe same read has also made an Iceberg table, lake/ICEBERG/DEBT_DAILY. Read back, it has "
+   + Verify.of(workspace, RunRequest.of("debt-daily"), false, List.of()).outputs().get(2).rows() + " rows.");
+ console.say("\nA second run leaves unchanged windows alone:");
         run("debt-daily");
     }
 

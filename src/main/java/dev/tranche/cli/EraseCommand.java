@@ -1,5 +1,6 @@
 package dev.tranche.cli;
 
+import dev.tranche.upkeep.KeptJobs;
 import dev.tranche.config.Job;
 import dev.tranche.engine.Engine;
 import dev.tranche.problem.ConfigException;
@@ -41,9 +42,10 @@ final class EraseCommand extends TrancheCommand {
         Map<String, List<String>> conditions = conditions();
         var results = new ArrayList<Object>();
         int exit = 0;
+boolean hasTheColumns = false;
         try (Workspace workspace = yes ? Workspace.forWriting(project()) : Workspace.forReading(project());
                 Engine engine = yes ? new Engine() : null) {
-            for (String name : workspace.jobsNamed(patterns)) {
+            for (String name : KeptJobs.named(workspace, patterns)) {
                 int outcome = 0;
                 try {
                     Job job = workspace.job(name);
@@ -53,6 +55,7 @@ final class EraseCommand extends TrancheCommand {
                         results.add(report);
                         show(report);
                         outcome = report.exit();
+hasTheColumns |= report.hasTheColumns();
                     }
                 } catch (TrancheException problem) {
                     results.add(console().report(name, problem, verbose));
@@ -61,9 +64,11 @@ final class EraseCommand extends TrancheCommand {
                 exit = exit == 0 ? outcome : exit;
             }
         }
-        if (json) {
-            printJson(results);
-        } else if (!yes) {
+        // A misspelt column must not pass for a person who is not there. Among many jobs, some will rightly lack it.
+ if (exit == 0 && !hasTheColumns) {
+    exit = console().report(null, new ConfigException("--where: nothing that these jobs keep or read has " + String.join(" and ", conditions.keySet()) + "."), verbose).exit();
+ }
+ if (json) { printJson(results); } else if (!yes) {
             console().say("Nothing was changed. Add --yes to erase.");
         }
         return exit;

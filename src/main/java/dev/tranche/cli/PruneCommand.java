@@ -1,5 +1,6 @@
 package dev.tranche.cli;
 
+import dev.tranche.upkeep.KeptJobs;
 import dev.tranche.config.Job;
 import dev.tranche.config.Retention;
 import dev.tranche.problem.TrancheException;
@@ -27,7 +28,7 @@ final class PruneCommand extends TrancheCommand {
         var results = new ArrayList<Object>();
         int exit = 0;
         try (Workspace workspace = dryRun ? Workspace.forReading(project()) : Workspace.forWriting(project())) {
-            for (String name : workspace.jobsNamed(patterns.isEmpty() ? List.of("*") : patterns)) {
+            for (String name : KeptJobs.named(workspace, patterns.isEmpty() ? List.of("*") : patterns)) {
                 try {
                     Job job = workspace.job(name);
                     Prune.Report report = new Prune(workspace, job, !dryRun).run();

@@ -65,7 +65,7 @@ final class JobReader {
             optional("after", HOOKS, "Statements to run after the rows have moved."),
             optional("rules", new Shape.Many(RuleReader.KEYS), "What the rows must satisfy."),
             optional("errors", ErrorsConfig.KEYS, "Where rejected rows go, and how many are allowed."),
-            optional("keep", Retention.KEYS, "What `tranche prune` and the server remove, by age."),
+            optional("keep", Retention.KEYS, "What `tranche prune` removes, by age."),
             optional("parallel", new Shape.Whole(1, 64), "How many windows an export reads at a time.")
                     .otherwise("the core count, at most 4; in a cluster, 4"),
             optional("time-zone", Shape.ZONE, "The calendar of this job's windows, date expressions and schedule.")

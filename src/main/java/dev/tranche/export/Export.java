@@ -277,7 +277,11 @@ public final class Export {
                                 .isPresent())
                 .isPresent());
         if (!failures.isEmpty()) {
-            throw failures.summary(untried);
+            if (failures.areAllRefusals()) {
+   run.confirmMayWrite();
+   publications().forEach(Publication::completeTheOthers);
+ }
+ throw failures.summary(untried);
         }
         publications.forEach((folder, publication) -> publication.complete(before -> plan.windows()
                 .map(windows -> windows.recordedIn(before, folder))

@@ -1,5 +1,6 @@
 package dev.tranche.export;
 
+import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.RunStoppedException;
@@ -38,7 +39,12 @@ final class WindowFailures {
                         >= MOST_FAILED_OPERATIONS;
     }
 
-    synchronized boolean isEmpty() {
+    /** Whether each is about its own rows, so that trying again would change nothing. */
+ synchronized boolean areAllRefusals() {
+    return !stopped && failures.values().stream().allMatch(DataRefusedException.class::isInstance);
+ }
+
+ synchronized boolean isEmpty() {
         return failures.isEmpty();
     }
 

@@ -45,10 +45,10 @@ final class CatalogHome implements TableHome {
 
     private final Output.Listing listing;
     private final TableIdentifier name;
-    private final StoreFiles io;
+    private final StoreFileIo io;
     private final Databases databases;
 
-    CatalogHome(Output.Listing listing, StoreFiles io, Databases databases) {
+    CatalogHome(Output.Listing listing, StoreFileIo io, Databases databases) {
         this.listing = listing;
         this.io = io;
         this.databases = databases;
@@ -142,7 +142,7 @@ final class CatalogHome implements TableHome {
 
     /** The files go through the output's store, whatever credentials or classes the catalog offers for them. */
     private RESTCatalog rest() {
-        StoreFiles files = io;
+        StoreFileIo files = io;
         return new RESTCatalog(properties -> HTTPClient.builder(properties)
                 .uri(properties.get(CatalogProperties.URI))
                 .withHeaders(RESTUtil.configHeaders(properties))

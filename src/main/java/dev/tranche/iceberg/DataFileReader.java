@@ -1,7 +1,7 @@
 package dev.tranche.iceberg;
 
 import dev.tranche.format.parquet.ParquetReader;
-import dev.tranche.format.parquet.Widening;
+import dev.tranche.format.parquet.WiderValues;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.publish.SpoolFile;
 import dev.tranche.row.Batch;
@@ -54,7 +54,7 @@ final class DataFileReader implements BatchReader {
         var columns = new ArrayList<ColumnVector>();
         for (Column column : table.columns()) {
             int position = ids.indexOf(table.idOf(column));
-            columns.add(position < 0 ? nulls(column.type(), own.size()) : Widening.to(column, own.column(position)));
+            columns.add(position < 0 ? nulls(column.type(), own.size()) : WiderValues.to(column, own.column(position)));
         }
         return new Batch(columns, own.size());
     }

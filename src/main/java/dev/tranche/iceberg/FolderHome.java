@@ -26,10 +26,10 @@ final class FolderHome implements TableHome {
     private static final Pattern VERSION = Pattern.compile(".*/v(\\d{1,9})(\\.gz)?\\.metadata\\.json");
 
     private final Store store;
-    private final StoreFiles io;
+    private final StoreFileIo io;
     private final String metadata;
 
-    FolderHome(Store store, StoreFiles io, String folder) {
+    FolderHome(Store store, StoreFileIo io, String folder) {
         this.store = store;
         this.io = io;
         metadata = folder + "/metadata";

@@ -19,7 +19,7 @@ final class ForeignChanges {
     private ForeignChanges() {}
 
     /** In words. It reads no more than the present snapshot's list of manifests. */
-    static Optional<String> in(StoreFiles io, TableMetadata table, Manifest manifest) {
+    static Optional<String> in(StoreFileIo io, TableMetadata table, Manifest manifest) {
         if (!TableColumns.of(table.schema()).equals(TableColumns.of(manifest))) {
             return Optional.of("its columns are not the ones that it was given");
         }

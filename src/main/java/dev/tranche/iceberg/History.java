@@ -43,7 +43,7 @@ final class History {
     private History() {}
 
     /** Iceberg's own reader passes over the files that have left. */
-    static void forEachEntry(StoreFiles io, String manifest, Consumer<Entry> action) {
+    static void forEachEntry(StoreFileIo io, String manifest, Consumer<Entry> action) {
         try (CloseableIterable<StructLike> lines = InternalData.read(
                         FileFormat.AVRO, io.newInputFile(io.locationOf(manifest)))
                 .project(ENTRY)
@@ -64,14 +64,14 @@ final class History {
     }
 
     /** The keys of a snapshot's manifests. They are read anew, since Iceberg would keep every snapshot's in memory. */
-    static List<String> manifestsOf(StoreFiles io, Snapshot snapshot) {
+    static List<String> manifestsOf(StoreFileIo io, Snapshot snapshot) {
         return SnapshotParser.fromJson(SnapshotParser.toJson(snapshot)).allManifests(io).stream()
                 .map(manifest -> io.requireKeyOf(manifest.path()))
                 .toList();
     }
 
     /** The keys of all the objects that some snapshot needs. */
-    static Set<String> reachable(StoreFiles io, TableMetadata table) {
+    static Set<String> reachable(StoreFileIo io, TableMetadata table) {
         var keys = new HashSet<String>();
         for (Snapshot snapshot : table.snapshots()) {
             keys.add(io.requireKeyOf(snapshot.manifestListLocation()));

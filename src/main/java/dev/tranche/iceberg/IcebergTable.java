@@ -1,5 +1,6 @@
 package dev.tranche.iceberg;
 
+import org.jspecify.annotations.Nullable;
 import dev.tranche.config.Compression;
 import dev.tranche.config.Output;
 import dev.tranche.database.Databases;
@@ -31,19 +32,20 @@ public final class IcebergTable implements Destination {
     private final Output output;
     private final Output.Iceberg format;
     private final Supplier<Path> scratch;
-    private final StoreFiles io;
+    private final StoreFileIo io;
     private final TableHome home;
     private final Optional<TableMetadata> metadata;
     private final Optional<Manifest> stored;
     private final Optional<Manifest> manifest;
     private final List<String> notes;
+private @Nullable Map<String, Long> sizes;
 
     private IcebergTable(Store store, Output output, Databases databases, Supplier<Path> scratch) {
         this.store = store;
         this.output = output;
         this.scratch = scratch;
         format = (Output.Iceberg) output.format();
-        io = new StoreFiles(store, output);
+        io = new StoreFileIo(store, output);
         Output.Listing listing = format.listing();
         home = listing == null ? new FolderHome(store, io, output.folder()) : new CatalogHome(listing, io, databases);
         metadata = Failures.call("read " + fullName(), this::load);
@@ -117,7 +119,7 @@ public final class IcebergTable implements Destination {
         return notes;
     }
 
-    StoreFiles io() {
+    StoreFileIo io() {
         return io;
     }
 
@@ -176,18 +178,16 @@ public final class IcebergTable implements Destination {
     /** In words: how the table as it was found is not what its manifest says. */
     Optional<String> foreignChange() {
         TableMetadata table = metadata.orElseThrow();
-        return ForeignChanges.in(io, table, manifest.orElseThrow()).or(() -> {
-            Map<String, Long> sizes =
-                    store.list(folder()).stream().collect(Collectors.toMap(StoredObject::key, StoredObject::bytes));
-            return new TableFiles(this, manifest.orElseThrow())
-                    .live(table).stream()
-                            .filter(file -> !Objects.equals(
-                                    sizes.get(file.key()), file.file().fileSizeInBytes()))
-                            .findFirst()
-                            .map(file -> "its file " + file.key()
-                                    + (sizes.containsKey(file.key()) ? " has another size" : " is missing"));
-        });
-    }
+        return ForeignChanges.in(io, table, manifest.orElseThrow()).or(() -> new TableFiles(this, manifest.orElseThrow()).live(table).stream()
+   .filter(file -> !has(file)).findFirst().map(file -> "its file " + file.key() + " is missing, or has another size")); }
+
+ /** By one listing of the folder, which is made when it is first needed. */
+ synchronized boolean has(LiveFile file) {
+   if (sizes == null) {
+      sizes = store.list(folder()).stream().collect(Collectors.toMap(StoredObject::key, StoredObject::bytes));
+   }
+   return Objects.equals(sizes.get(file.key()), file.file().fileSizeInBytes());
+ }
 
     void refuseForeignChanges(TableMetadata table, Manifest known) {
         ForeignChanges.in(io, table, known).ifPresent(change -> {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param hasDeletes whether another tool has marked some of its rows as deleted
  */
 record LiveFile(String key, DataFile file, TableWindows.Span span, boolean hasDeletes) {
-    static List<LiveFile> of(StoreFiles io, TableMetadata table, TableWindows windows) {
+    static List<LiveFile> of(StoreFileIo io, TableMetadata table, TableWindows windows) {
         TableScan scan = new StagedTable(io, table, "").table().newScan();
         String column = table.schema().findColumnName(windows.fieldId());
         var files = new ArrayList<LiveFile>();

@@ -24,7 +24,10 @@ public final class SnapshotExpiry {
     /** What went, or would go. */
     public record Result(int snapshots, int files, long bytes) {}
 
-    private SnapshotExpiry() {}
+    /** The first line of the list of files to delete, which then has a key on each. */
+private static final String LIST_VERSION = "version 1";
+
+private SnapshotExpiry() {}
 
     /**
      * Leaves what a query as of {@code cutoff}, or any later time, would read, and whatever a tag or branch holds.
@@ -70,7 +73,7 @@ public final class SnapshotExpiry {
         doomed.addAll(History.reachable(table.io(), before));
         doomed.removeAll(History.reachable(table.io(), trial.current()));
         if (commits.isPresent() && snapshots > 0) {
-            table.store().put(listKey, String.join("\n", doomed).getBytes(UTF_8));
+            table.store().put(listKey, (LIST_VERSION + "\n" + String.join("\n", doomed)).getBytes(UTF_8));
             commits.get().commit((staged, name) -> {
                 table.refuseForeignChanges(staged.current(), manifest);
                 removal.accept(staged);
@@ -94,7 +97,7 @@ public final class SnapshotExpiry {
 
     private static List<String> lines(Store store, String key) {
         try (InputStream in = store.open(key).orElseGet(InputStream::nullInputStream)) {
-            return new String(in.readAllBytes(), UTF_8).lines().toList();
+            return new String(in.readAllBytes(), UTF_8).lines().skip(1).toList();
         } catch (IOException e) {
             throw OperationFailedException.cannot("read " + key, e);
         }

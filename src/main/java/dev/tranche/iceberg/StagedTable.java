@@ -14,12 +14,12 @@ import org.apache.iceberg.io.LocationProvider;
  * table that another engine has compacted meanwhile, and would delete its files after some commits that did land.
  */
 final class StagedTable implements TableOperations {
-    private final StoreFiles io;
+    private final StoreFileIo io;
     private final String mark;
     private TableMetadata current;
 
     /** {@code mark} goes into the name of each file that is written, so that a later run can tell whose it was. */
-    StagedTable(StoreFiles io, TableMetadata base, String mark) {
+    StagedTable(StoreFileIo io, TableMetadata base, String mark) {
         this.io = io;
         this.mark = mark;
         current = base;

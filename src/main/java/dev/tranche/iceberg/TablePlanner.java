@@ -1,5 +1,6 @@
 package dev.tranche.iceberg;
 
+import java.util.function.Predicate;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tranche.config.Json;
 import dev.tranche.plan.Coverage;
@@ -72,7 +73,13 @@ final class TablePlanner {
             warnings.add(found.label() + " has " + table.snapshots().size()
                     + " snapshots, and each makes runs and queries slower. `keep.snapshots` limits them.");
         }
-        return may.rebuild() || foreign.isPresent() || offer.readsAnotherSourceThan(old)
+        if (foreign.isPresent()) {
+   // A rollback may have brought back a frozen window that the manifest no longer has.
+   Manifest held = old.copy();
+   windowsIn(table, old.layout(), file -> !file.hasDeletes() && found.has(file)).forEach(held.windows()::putIfAbsent);
+   return startOver(table, Optional.of(held));
+ }
+ return may.rebuild() || offer.readsAnotherSourceThan(old)
                 ? startOver(table, known)
                 : evolve(table, old);
     }
@@ -157,28 +164,28 @@ final class TablePlanner {
     private Optional<Manifest> survey(TableMetadata table) {
         return Optional.ofNullable(table.properties().get(Commits.LAYOUT)).map(json -> {
             Layout layout = Json.MAPPER.convertValue(parse(json), Layout.class);
-            var files = new TableFiles(found, layout, TableColumns.of(table.schema()));
-            var rows = new TreeMap<String, Long>();
-            files.live(table)
-                    .forEach(file -> files.rowsByWindow(file)
-                            .forEach((window, count) -> rows.merge(window.name(), count, Long::sum)));
-            var windows = new TreeMap<String, Manifest.Entry>();
-            rows.forEach((window, count) -> windows.put(window, new Manifest.Entry(count, List.of(), null)));
             return new Manifest(
                     Manifest.VERSION,
                     table.property(Commits.JOB, ""),
                     layout,
                     null,
-                    Coverage.NONE,
-                    windows,
-                    new TreeSet<>(),
+                    Coverage.NONE, windowsIn(table, layout, file -> true), new TreeSet<>(),
                     new TreeSet<>(),
                     List.of(),
                     null);
         });
     }
 
-    private JsonNode parse(String json) {
+    private NavigableMap<String, Manifest.Entry> windowsIn(TableMetadata table, Layout layout, Predicate<LiveFile> isCounted) {
+   var files = new TableFiles(found, layout, TableColumns.of(table.schema()));
+   var rows = new TreeMap<String, Long>();
+   files.live(table).stream().filter(isCounted).forEach(file -> files.rowsByWindow(file).forEach((window, count) -> rows.merge(window.name(), count, Long::sum)));
+   var windows = new TreeMap<String, Manifest.Entry>();
+   rows.forEach((window, count) -> windows.put(window, new Manifest.Entry(count, List.of(), null)));
+   return windows;
+ }
+
+ private JsonNode parse(String json) {
         try {
             return Json.readStrictly(json);
         } catch (IOException e) {

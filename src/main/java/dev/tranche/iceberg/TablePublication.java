@@ -208,9 +208,8 @@ final class TablePublication implements Publication {
                     .filter(done -> !state.hasRowsOf(done.window()))
                     .toList();
             if (!added.isEmpty()) {
-                commit(added, UnaryOperator.identity());
-                nextCommit = run.clock().get().plus(BETWEEN_COMMITS);
-            }
+                commit(added, UnaryOperator.identity()); }
+ nextCommit = run.clock().get().plus(BETWEEN_COMMITS);
         }
     }
 
@@ -314,19 +313,26 @@ final class TablePublication implements Publication {
         isUnsaved = false;
     }
 
-    /** After a failure the finished windows go in, as in a folder. But a table starts over whole or not at all. */
-    @Override
-    public synchronized void finish() {
-        try {
-            if (failure == null && !state.startsOver() && !waiting.isEmpty()) {
-                commit(List.copyOf(waiting.values()), UnaryOperator.identity());
-            } else if (failure == null && isUnsaved && !needsCommit) {
+    /** A table starts over whole or not at all. */
+ @Override
+ public synchronized void completeTheOthers() {
+    if (!state.startsOver() && !waiting.isEmpty()) {
+        prepare();
+        commit(List.copyOf(waiting.values()), UnaryOperator.identity());
+    }
+ }
+
+ /** What still waits is given up, so that an outage or an interruption never leaves readers with a part of a run. */
+ @Override
+ public synchronized void finish() {
+    try {
+       if (failure == null && isUnsaved && !needsCommit) {
                 save(UnaryOperator.identity());
             }
         } finally {
             TrancheException why = failure != null
                     ? failure
-                    : new RunStoppedException("It was not committed, since other windows of the rebuild failed.");
+                    : new RunStoppedException("It was not committed, since the run could not finish.");
             waiting.values().forEach(done -> done.inPlace().completeExceptionally(why));
             try {
                 commits.tidy(isComplete);

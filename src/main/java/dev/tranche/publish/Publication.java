@@ -42,6 +42,9 @@ public interface Publication {
     /** Once every window has been confirmed. */
     void complete(UnaryOperator<Coverage> cover);
 
-    /** However the run ends. */
+    /** In place of {@link #complete}, where some windows were refused for their rows. Those must not hold up the others. */
+ default void completeTheOthers() {}
+
+/** However the run ends. */
     void finish();
 }

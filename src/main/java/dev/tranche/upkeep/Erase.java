@@ -56,8 +56,7 @@ public final class Erase {
             String job,
             String status,
             @Nullable Long run,
-            List<String> columns,
-            long rows,
+            List<String> columns, boolean hasTheColumns, long rows,
             List<Erasure.Place> places,
             List<String> alsoLost,
             List<String> beyondReach,
@@ -95,24 +94,17 @@ public final class Erase {
             attempt("the error table", () -> workspace.withErrorTable(job, this::erase));
             lookAtTheSource();
             lookAtTheRest();
-            // A misspelt column must not pass for a person who is not there. A load may well have no error rows to
-            // search.
-            if (!erasure.hasSearched()
-                    && erasure.failures().isEmpty()
-                    && (job.load() == null || job.database().isPresent())) {
-                attempt("--where", () -> {
-                    throw new ConfigException("nothing that job " + job.name() + " keeps or reads has "
-                            + String.join(" and ", columns) + ".");
-                });
-            }
+            // A load of files may well have no error rows to search, and has no source to ask.
+ boolean hasTheColumns = erasure.hasSearched() || (job.load() != null && job.database().isEmpty());
+ if (!hasTheColumns && erasure.failures().isEmpty()) {
+    erasure.cannotReach("Job " + job.name() + " has no column " + String.join(" and ", columns) + ".");
+ }
             int status = exit != 0 || erasure.failures().isEmpty() ? exit : new DataRefusedException("").exitCode();
             long rows = erasure.places().stream().mapToLong(Erasure.Place::rows).sum();
             var report = new Report(
                     job.name(),
                     status != 0 ? RunReport.FAILED : changes ? ERASED : "planned",
-                    id,
-                    columns,
-                    rows,
+                    id, columns, hasTheColumns, rows,
                     erasure.places(),
                     erasure.consequences(),
                     hidden(erasure.beyondReach()),

@@ -5,7 +5,7 @@ import dev.tranche.config.Output;
 import dev.tranche.export.PublishedRows;
 import dev.tranche.format.parquet.ParquetFormat;
 import dev.tranche.format.parquet.ParquetReader;
-import dev.tranche.format.parquet.Widening;
+import dev.tranche.format.parquet.WiderValues;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.publish.Erasure;
 import dev.tranche.publish.Layout;
@@ -195,7 +195,7 @@ final class FolderErasure {
     private static Batch stored(List<Column> columns, Batch batch) {
         return new Batch(
                 IntStream.range(0, columns.size())
-                        .mapToObj(i -> Widening.to(columns.get(i), batch.column(i)))
+                        .mapToObj(i -> WiderValues.to(columns.get(i), batch.column(i)))
                         .toList(),
                 batch.size());
     }

@@ -1,5 +1,6 @@
 package dev.tranche.cli;
 
+import dev.tranche.testing.Lakehouse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.testing.Await;
@@ -13,7 +14,8 @@ class DistributionIT extends PostgresProjectTest {
     @Test
     void runsTheDemoInAnEmptyFolder(@TempDir Path empty) throws Exception {
         assertThat(Distribution.run(empty, "demo").succeeded().out()).contains("right in 3100 of 3100 rows");
-        assertThat(empty.resolve("tranche-demo/lake/ARCHIVE/DEBT_DAILY/2025-03.parquet"))
+        assertThat(Lakehouse.query(Lakehouse.inFolder(empty.resolve("tranche-demo/lake/ICEBERG/DEBT_DAILY")), "SELECT count(DISTINCT month(load_date)) FROM t")).containsExactly("3");
+assertThat(empty.resolve("tranche-demo/lake/ARCHIVE/DEBT_DAILY/2025-03.parquet"))
                 .isNotEmptyFile();
     }
 

@@ -183,7 +183,7 @@ class ReadersTest extends PostgresProjectTest {
                         "main.client.region=" + S3Server.REGION,
                         "main.s3.access-key-id=" + s3.accessKey(),
                         "main.s3.secret-access-key=" + s3.secretKey())
-                .forEach(setting -> statements.add("SET spark.sql.catalog." + setting));
+                .forEach(setting -> statements.add("SET `spark.sql.catalog." + setting.replaceFirst("=", "`=")));
         statements.add(
                 "CALL folder.system.rewrite_data_files(table => 'shop.ice', options => map('rewrite-all', 'true'))");
         statements.add(

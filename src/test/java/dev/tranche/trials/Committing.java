@@ -19,8 +19,7 @@ final class Committing extends Workload {
     private final List<String> locations;
     private List<String> before = List.of();
     private List<String> after = List.of();
-    private volatile boolean sawAMix;
-    private boolean hadFailedWindows;
+    
 
     Committing(Site site) {
         super(site);
@@ -37,8 +36,7 @@ final class Committing extends Workload {
 
     @Override
     void change() {
-        sawAMix = false;
-        hadFailedWindows = false;
+        
         site.db.execute("TRUNCATE t; " + Row.insert(nextVersion()));
         before = after;
         after = Row.lines(rows, true);
@@ -59,39 +57,17 @@ final class Committing extends Workload {
                 .toList();
     }
 
-    /** All of the old rows or all of the new. Only a run that fails for some windows may commit the others without them. */
     @Override
-    void assertWhole() {
-        for (String location : locations) {
-            List<String> seen = table(location).map(this::linesOf).orElse(List.of());
-            if (!seen.equals(before) && !seen.equals(after)) {
-                sawAMix = true;
-                Stream.of(before, after)
-                        .flatMap(lines -> byDay(lines).keySet().stream())
-                        .forEach(day -> assertThat(byDay(seen).get(day))
-                                .as(location + " " + day)
-                                .isIn(byDay(before).get(day), byDay(after).get(day)));
-            }
-        }
-    }
+ void assertWhole() {
+    locations.forEach(location -> assertThat(table(location).map(this::linesOf).orElse(List.of())).as(location).isIn(before, after));
+ }
 
-    @Override
-    void assertFailureIsTrue(TestProject.Result result) {
-        hadFailedWindows |= result.windows().get(3) > 0;
-    }
-
-    private static Map<String, List<String>> byDay(List<String> lines) {
-        return lines.stream().collect(Collectors.groupingBy(line -> line.split(",", -1)[1]));
-    }
-
-    @Override
-    void assertAsAfterOneCleanRun() {
+ @Override
+ void assertAsAfterOneCleanRun() {
         assertOpenErrors(Row.lines(rows, false));
         locations.forEach(
                 location -> assertThat(linesOf(table(location).orElseThrow())).isEqualTo(after));
-        assertThat(sawAMix && !hadFailedWindows)
-                .as("a reader saw a part of a run")
-                .isFalse();
+        
         assertThat(site.bucket.unfinished()).isEmpty();
         assertThat(site.project.files("lake/_tranche/.staging")).isEmpty();
     }

@@ -91,20 +91,21 @@ class TrialsIT {
         }
     }
 
-    /** The long run has it for itself, with {@code -Dtrials.iceberg=N}: so many kills, and as many faults. */
+    /** The long run has it for itself, with {@code -Dtrials.icebergKills} and {@code -Dtrials.icebergFaults}. */
     @Test
-    @EnabledIfSystemProperty(named = "trials.iceberg", matches = "\\d+")
+    @EnabledIfSystemProperty(named = "trials.icebergKills", matches = "\\d+")
     void anIcebergTableIsAlwaysWhole() {
         try (var site = new Site(folder.resolve("classes"), Postgres.newDatabase(), 0, false)) {
             Processes.archiveClasses(Kind.ICEBERG.at.apply(site));
         }
-        int each = share(Integer.getInteger("trials.iceberg"), 4);
+        int kills = share(Integer.getInteger("trials.icebergKills"), 4);
+int injected = share(Integer.getInteger("trials.icebergFaults", 0), 4);
         for (int lane = 0; lane < 4; lane++) {
             var faults = new ArrayList<>(OF_STORE);
             faults.addAll(List.of(DATABASE_RESET, DATABASE_REPLY_LOST, DATABASE_OUTAGE));
             Collections.rotate(faults, 2 * lane);
-            start("iceberg kills " + lane, false, site -> new CrashTrial(Kind.ICEBERG, site, lanes).run(each));
-            start("iceberg faults " + lane, false, site -> new FaultTrial(Kind.ICEBERG, site, lanes).run(faults, each));
+            start("iceberg kills " + lane, false, site -> new CrashTrial(Kind.ICEBERG, site, lanes).run(kills));
+            start("iceberg faults " + lane, false, site -> new FaultTrial(Kind.ICEBERG, site, lanes).run(faults, injected));
         }
         lanes.finish();
     }

@@ -206,7 +206,7 @@ class EraseTest extends PostgresProjectTest {
                         "export: [{store: lake, folder: pq, format: parquet}, {store: lake, folder: out, format: csv, consumer: {columns: [k]}}]")
                 .run()
                 .succeeded();
-        erase("mail=" + ADA, "--yes").failed(2, "nothing that job job keeps or reads has mail");
+        erase("mail=" + ADA, "--yes").failed(2, "nothing that these jobs keep or read has mail");
         erase("email=").failed(2, "--where");
         project.write("lake/_tranche/pq/retired/1/old.parquet", "PAR1 cut off");
 
@@ -216,7 +216,19 @@ class EraseTest extends PostgresProjectTest {
         assertThat(Everything.having(ADA, project, "lake/pq")).isEmpty();
     }
 
-    /** The recipe of docs/privacy.md, as it is printed. */
+    @Test
+ void aFamilyIsErasedWithTheTablesThatHaveLeftItAndThoseThatLackTheColumn() {
+    db.execute("CREATE TABLE t_old AS TABLE t; CREATE TABLE t_other AS SELECT 1 AS k");
+    project.job("source: {connection: db, tables: \"*\"}", "export: [{store: lake, folder: \"all/{name}\", format: iceberg}]").run().succeeded();
+    db.execute("DROP TABLE t_old; DELETE FROM t WHERE email = '" + ADA + "'");
+    assertThat(Everything.having(ADA, project, "lake")).anyMatch(file -> file.contains("_old"));
+
+    assertThat(erase("email=" + ADA, "--yes").succeeded().out()).contains("has no column email");
+
+    assertThat(Everything.having(ADA, project, "lake")).isEmpty();
+ }
+
+ /** The recipe of docs/privacy.md, as it is printed. */
     @Test
     void theRecipeErasesAPerson() throws IOException {
         String recipe = Files.readString(Path.of("docs/privacy.md"))

@@ -1,5 +1,6 @@
 package dev.tranche.inspect.ddl;
 
+import dev.tranche.publish.Destination;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.Job;
@@ -137,7 +138,8 @@ public final class Ddl {
         for (Feed feed : feeds(context, location)) {
             try {
                 if (chosen.contains(feed.output())) {
-                    statements.add(reader.apply(feed));
+                    refuseTable(feed.output());
+statements.add(reader.apply(feed));
                 }
             } catch (ConfigException refusal) {
                 refusals.add(refusal.getMessage());
@@ -150,7 +152,13 @@ public final class Ddl {
         return String.join("\n\n", statements);
     }
 
-    private static List<Feed> feeds(JobContext context, @Nullable String location) {
+    private static void refuseTable(Output output) {
+   if (output.format() instanceof Output.Iceberg) {
+       throw new ConfigException(output + " is an Iceberg table, which holds its own columns and needs no statement. Readers find it by its catalog, or at " + locationOf(output) + ".");
+   }
+ }
+
+ private static List<Feed> feeds(JobContext context, @Nullable String location) {
         List<ExportTarget> targets = context.job().outputs().stream()
                 .map(output -> target(context, output))
                 .toList();
@@ -172,7 +180,7 @@ public final class Ddl {
                             || layout.columns().stream()
                                     .anyMatch(column -> column.type().equals("binary")))
                     .toList();
-            if (!changes.isEmpty()) {
+            if (!changes.isEmpty() && !(output.format() instanceof Output.Iceberg)) {
                 context.warn("the files now in " + output + " need `run --rebuild` to fit: " + Suggestions.some(changes)
                         + ".");
             }
@@ -189,9 +197,9 @@ public final class Ddl {
     /** The consumer's table may be the one that is about to be created; the columns are then the source's. */
     private static ExportTarget target(JobContext context, Output output) {
         Databases databases = context.workspace().databases();
-        PublishedFolder folder;
+        Destination folder;
         try (Store store = Stores.open(output.store(), new DefaultCamelContext(false))) {
-            folder = PublishedFolder.read(store, output);
+            folder = ExportTarget.find(store, output, databases, context.spool());
         }
         if (output.consumer() instanceof Output.ConsumerTable consumer) {
             try (Session session = databases.open(consumer.connection())) {

@@ -7,8 +7,8 @@ import dev.tranche.row.ColumnVector;
 import dev.tranche.row.Values;
 
 /** Gives values that were read from a file a type that holds them all, so that they can be written again. */
-public final class Widening {
-    private Widening() {}
+public final class WiderValues {
+    private WiderValues() {}
 
     /** Refuses where a value would change. */
     public static ColumnVector to(Column column, ColumnVector values) {

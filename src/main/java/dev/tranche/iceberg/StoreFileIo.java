@@ -24,14 +24,14 @@ import org.apache.iceberg.io.SeekableInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Lets Iceberg read and write a table's metadata through the output's store, and nowhere but in its folder. */
-final class StoreFiles implements FileIO {
+final class StoreFileIo implements FileIO {
     private static final long serialVersionUID = 1L;
 
     private final transient Store store;
     private final String folder;
     private final String root;
 
-    StoreFiles(Store store, Output output) {
+    StoreFileIo(Store store, Output output) {
         this.store = store;
         folder = output.folder();
         root = output.store() instanceof StoreConfig.S3 s3
