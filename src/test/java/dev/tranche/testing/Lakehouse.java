@@ -156,7 +156,7 @@ public final class Lakehouse {
                     .build());
         }
         if (!partitions.isEmpty()) {
-            rewrite.commit();
+            rewrite.validateFromSnapshot(table.currentSnapshot().snapshotId()).commit();
         }
     }
 
