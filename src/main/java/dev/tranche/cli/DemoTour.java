@@ -1,6 +1,5 @@
 package dev.tranche.cli;
 
-import dev.tranche.inspect.Verify;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.TableName;
@@ -11,6 +10,7 @@ import dev.tranche.database.Sql;
 import dev.tranche.engine.Engine;
 import dev.tranche.inspect.Check;
 import dev.tranche.inspect.CheckReport;
+import dev.tranche.inspect.Verify;
 import dev.tranche.ledger.RunReport;
 import dev.tranche.row.Column;
 import dev.tranche.run.Outcome;
@@ -77,8 +77,11 @@ final class DemoTour {
         readByPosition(database, folder.resolve("lake/ODS/DEBT_DAILY/2025-01.csv"));
 
         console.say("\nThe same read has also made an Iceberg table, lake/ICEBERG/DEBT_DAILY. Read back, it has "
-   + Verify.of(workspace, RunRequest.of("debt-daily"), false, List.of()).outputs().get(2).rows() + " rows.");
- console.say("\nA second run leaves unchanged windows alone:");
+                + Verify.of(workspace, RunRequest.of("debt-daily"), false, List.of())
+                        .outputs()
+                        .get(2)
+                        .rows() + " rows.");
+        console.say("\nA second run leaves unchanged windows alone:");
         run("debt-daily");
     }
 

@@ -1,6 +1,5 @@
 package dev.tranche.cli;
 
-import dev.tranche.upkeep.KeptJobs;
 import dev.tranche.config.Job;
 import dev.tranche.engine.Engine;
 import dev.tranche.problem.ConfigException;
@@ -8,6 +7,7 @@ import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.TrancheException;
 import dev.tranche.run.Workspace;
 import dev.tranche.upkeep.Erase;
+import dev.tranche.upkeep.KeptJobs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +42,7 @@ final class EraseCommand extends TrancheCommand {
         Map<String, List<String>> conditions = conditions();
         var results = new ArrayList<Object>();
         int exit = 0;
-boolean hasTheColumns = false;
+        boolean hasTheColumns = false;
         try (Workspace workspace = yes ? Workspace.forWriting(project()) : Workspace.forReading(project());
                 Engine engine = yes ? new Engine() : null) {
             for (String name : KeptJobs.named(workspace, patterns)) {
@@ -55,7 +55,7 @@ boolean hasTheColumns = false;
                         results.add(report);
                         show(report);
                         outcome = report.exit();
-hasTheColumns |= report.hasTheColumns();
+                        hasTheColumns |= report.hasTheColumns();
                     }
                 } catch (TrancheException problem) {
                     results.add(console().report(name, problem, verbose));
@@ -65,10 +65,18 @@ hasTheColumns |= report.hasTheColumns();
             }
         }
         // A misspelt column must not pass for a person who is not there. Among many jobs, some will rightly lack it.
- if (exit == 0 && !hasTheColumns) {
-    exit = console().report(null, new ConfigException("--where: nothing that these jobs keep or read has " + String.join(" and ", conditions.keySet()) + "."), verbose).exit();
- }
- if (json) { printJson(results); } else if (!yes) {
+        if (exit == 0 && !hasTheColumns) {
+            exit = console()
+                    .report(
+                            null,
+                            new ConfigException("--where: nothing that these jobs keep or read has "
+                                    + String.join(" and ", conditions.keySet()) + "."),
+                            verbose)
+                    .exit();
+        }
+        if (json) {
+            printJson(results);
+        } else if (!yes) {
             console().say("Nothing was changed. Add --yes to erase.");
         }
         return exit;

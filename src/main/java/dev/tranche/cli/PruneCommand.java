@@ -1,10 +1,10 @@
 package dev.tranche.cli;
 
-import dev.tranche.upkeep.KeptJobs;
 import dev.tranche.config.Job;
 import dev.tranche.config.Retention;
 import dev.tranche.problem.TrancheException;
 import dev.tranche.run.Workspace;
+import dev.tranche.upkeep.KeptJobs;
 import dev.tranche.upkeep.Prune;
 import java.util.ArrayList;
 import java.util.List;

@@ -278,10 +278,10 @@ public final class Export {
                 .isPresent());
         if (!failures.isEmpty()) {
             if (failures.areAllRefusals()) {
-   run.confirmMayWrite();
-   publications().forEach(Publication::completeTheOthers);
- }
- throw failures.summary(untried);
+                run.confirmMayWrite();
+                publications().forEach(Publication::completeTheOthers);
+            }
+            throw failures.summary(untried);
         }
         publications.forEach((folder, publication) -> publication.complete(before -> plan.windows()
                 .map(windows -> windows.recordedIn(before, folder))

@@ -1,7 +1,7 @@
 package dev.tranche.export;
 
-import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.RunStoppedException;
 import dev.tranche.problem.Suggestions;
@@ -40,11 +40,11 @@ final class WindowFailures {
     }
 
     /** Whether each is about its own rows, so that trying again would change nothing. */
- synchronized boolean areAllRefusals() {
-    return !stopped && failures.values().stream().allMatch(DataRefusedException.class::isInstance);
- }
+    synchronized boolean areAllRefusals() {
+        return !stopped && failures.values().stream().allMatch(DataRefusedException.class::isInstance);
+    }
 
- synchronized boolean isEmpty() {
+    synchronized boolean isEmpty() {
         return failures.isEmpty();
     }
 

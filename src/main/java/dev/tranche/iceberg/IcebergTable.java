@@ -1,6 +1,5 @@
 package dev.tranche.iceberg;
 
-import org.jspecify.annotations.Nullable;
 import dev.tranche.config.Compression;
 import dev.tranche.config.Output;
 import dev.tranche.database.Databases;
@@ -23,6 +22,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
 
 /** An output's Iceberg table as it was found, with the manifest that is true of it. */
 public final class IcebergTable implements Destination {
@@ -38,7 +38,7 @@ public final class IcebergTable implements Destination {
     private final Optional<Manifest> stored;
     private final Optional<Manifest> manifest;
     private final List<String> notes;
-private @Nullable Map<String, Long> sizes;
+    private @Nullable Map<String, Long> sizes;
 
     private IcebergTable(Store store, Output output, Databases databases, Supplier<Path> scratch) {
         this.store = store;
@@ -178,16 +178,21 @@ private @Nullable Map<String, Long> sizes;
     /** In words: how the table as it was found is not what its manifest says. */
     Optional<String> foreignChange() {
         TableMetadata table = metadata.orElseThrow();
-        return ForeignChanges.in(io, table, manifest.orElseThrow()).or(() -> new TableFiles(this, manifest.orElseThrow()).live(table).stream()
-   .filter(file -> !has(file)).findFirst().map(file -> "its file " + file.key() + " is missing, or has another size")); }
+        return ForeignChanges.in(io, table, manifest.orElseThrow())
+                .or(() -> new TableFiles(this, manifest.orElseThrow())
+                        .live(table).stream()
+                                .filter(file -> !has(file))
+                                .findFirst()
+                                .map(file -> "its file " + file.key() + " is missing, or has another size"));
+    }
 
- /** By one listing of the folder, which is made when it is first needed. */
- synchronized boolean has(LiveFile file) {
-   if (sizes == null) {
-      sizes = store.list(folder()).stream().collect(Collectors.toMap(StoredObject::key, StoredObject::bytes));
-   }
-   return Objects.equals(sizes.get(file.key()), file.file().fileSizeInBytes());
- }
+    /** By one listing of the folder, which is made when it is first needed. */
+    synchronized boolean has(LiveFile file) {
+        if (sizes == null) {
+            sizes = store.list(folder()).stream().collect(Collectors.toMap(StoredObject::key, StoredObject::bytes));
+        }
+        return Objects.equals(sizes.get(file.key()), file.file().fileSizeInBytes());
+    }
 
     void refuseForeignChanges(TableMetadata table, Manifest known) {
         ForeignChanges.in(io, table, known).ifPresent(change -> {

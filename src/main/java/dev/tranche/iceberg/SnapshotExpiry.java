@@ -25,9 +25,9 @@ public final class SnapshotExpiry {
     public record Result(int snapshots, int files, long bytes) {}
 
     /** The first line of the list of files to delete, which then has a key on each. */
-private static final String LIST_VERSION = "version 1";
+    private static final String LIST_VERSION = "version 1";
 
-private SnapshotExpiry() {}
+    private SnapshotExpiry() {}
 
     /**
      * Leaves what a query as of {@code cutoff}, or any later time, would read, and whatever a tag or branch holds.

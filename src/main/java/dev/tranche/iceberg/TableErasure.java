@@ -92,8 +92,8 @@ public final class TableErasure {
     }
 
     private void erase(TableMetadata found, Set<Long> doomed, Commits commits) {
- // After a crash some readers may still be on a snapshot whose files are about to go.
- table.home().announce();
+        // After a crash some readers may still be on a snapshot whose files are about to go.
+        table.home().announce();
         if (found.currentSnapshot() != null
                 && doomed.contains(found.currentSnapshot().snapshotId())) {
             var uploads = new Uploads(table, files, commits);

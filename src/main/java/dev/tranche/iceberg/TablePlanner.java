@@ -1,6 +1,5 @@
 package dev.tranche.iceberg;
 
-import java.util.function.Predicate;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tranche.config.Json;
 import dev.tranche.plan.Coverage;
@@ -20,6 +19,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.iceberg.TableMetadata;
 
 /** Decides whether a run may write to a table as it found it, and whether the table evolves or starts over. */
@@ -74,14 +74,13 @@ final class TablePlanner {
                     + " snapshots, and each makes runs and queries slower. `keep.snapshots` limits them.");
         }
         if (foreign.isPresent()) {
-   // A rollback may have brought back a frozen window that the manifest no longer has.
-   Manifest held = old.copy();
-   windowsIn(table, old.layout(), file -> !file.hasDeletes() && found.has(file)).forEach(held.windows()::putIfAbsent);
-   return startOver(table, Optional.of(held));
- }
- return may.rebuild() || offer.readsAnotherSourceThan(old)
-                ? startOver(table, known)
-                : evolve(table, old);
+            // A rollback may have brought back a frozen window that the manifest no longer has.
+            Manifest held = old.copy();
+            windowsIn(table, old.layout(), file -> !file.hasDeletes() && found.has(file))
+                    .forEach(held.windows()::putIfAbsent);
+            return startOver(table, Optional.of(held));
+        }
+        return may.rebuild() || offer.readsAnotherSourceThan(old) ? startOver(table, known) : evolve(table, old);
     }
 
     private String whoseWithoutAManifest(TableMetadata table) {
@@ -169,23 +168,29 @@ final class TablePlanner {
                     table.property(Commits.JOB, ""),
                     layout,
                     null,
-                    Coverage.NONE, windowsIn(table, layout, file -> true), new TreeSet<>(),
+                    Coverage.NONE,
+                    windowsIn(table, layout, file -> true),
+                    new TreeSet<>(),
                     new TreeSet<>(),
                     List.of(),
                     null);
         });
     }
 
-    private NavigableMap<String, Manifest.Entry> windowsIn(TableMetadata table, Layout layout, Predicate<LiveFile> isCounted) {
-   var files = new TableFiles(found, layout, TableColumns.of(table.schema()));
-   var rows = new TreeMap<String, Long>();
-   files.live(table).stream().filter(isCounted).forEach(file -> files.rowsByWindow(file).forEach((window, count) -> rows.merge(window.name(), count, Long::sum)));
-   var windows = new TreeMap<String, Manifest.Entry>();
-   rows.forEach((window, count) -> windows.put(window, new Manifest.Entry(count, List.of(), null)));
-   return windows;
- }
+    private NavigableMap<String, Manifest.Entry> windowsIn(
+            TableMetadata table, Layout layout, Predicate<LiveFile> isCounted) {
+        var files = new TableFiles(found, layout, TableColumns.of(table.schema()));
+        var rows = new TreeMap<String, Long>();
+        files.live(table).stream()
+                .filter(isCounted)
+                .forEach(file -> files.rowsByWindow(file)
+                        .forEach((window, count) -> rows.merge(window.name(), count, Long::sum)));
+        var windows = new TreeMap<String, Manifest.Entry>();
+        rows.forEach((window, count) -> windows.put(window, new Manifest.Entry(count, List.of(), null)));
+        return windows;
+    }
 
- private JsonNode parse(String json) {
+    private JsonNode parse(String json) {
         try {
             return Json.readStrictly(json);
         } catch (IOException e) {

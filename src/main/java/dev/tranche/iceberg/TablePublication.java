@@ -208,8 +208,9 @@ final class TablePublication implements Publication {
                     .filter(done -> !state.hasRowsOf(done.window()))
                     .toList();
             if (!added.isEmpty()) {
-                commit(added, UnaryOperator.identity()); }
- nextCommit = run.clock().get().plus(BETWEEN_COMMITS);
+                commit(added, UnaryOperator.identity());
+            }
+            nextCommit = run.clock().get().plus(BETWEEN_COMMITS);
         }
     }
 
@@ -314,19 +315,19 @@ final class TablePublication implements Publication {
     }
 
     /** A table starts over whole or not at all. */
- @Override
- public synchronized void completeTheOthers() {
-    if (!state.startsOver() && !waiting.isEmpty()) {
-        prepare();
-        commit(List.copyOf(waiting.values()), UnaryOperator.identity());
+    @Override
+    public synchronized void completeTheOthers() {
+        if (!state.startsOver() && !waiting.isEmpty()) {
+            prepare();
+            commit(List.copyOf(waiting.values()), UnaryOperator.identity());
+        }
     }
- }
 
- /** What still waits is given up, so that an outage or an interruption never leaves readers with a part of a run. */
- @Override
- public synchronized void finish() {
-    try {
-       if (failure == null && isUnsaved && !needsCommit) {
+    /** What still waits is given up, so that an outage or an interruption never leaves readers with a part of a run. */
+    @Override
+    public synchronized void finish() {
+        try {
+            if (failure == null && isUnsaved && !needsCommit) {
                 save(UnaryOperator.identity());
             }
         } finally {

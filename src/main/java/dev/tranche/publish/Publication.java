@@ -43,8 +43,8 @@ public interface Publication {
     void complete(UnaryOperator<Coverage> cover);
 
     /** In place of {@link #complete}, where some windows were refused for their rows. Those must not hold up the others. */
- default void completeTheOthers() {}
+    default void completeTheOthers() {}
 
-/** However the run ends. */
+    /** However the run ends. */
     void finish();
 }

@@ -56,7 +56,9 @@ public final class Erase {
             String job,
             String status,
             @Nullable Long run,
-            List<String> columns, boolean hasTheColumns, long rows,
+            List<String> columns,
+            boolean hasTheColumns,
+            long rows,
             List<Erasure.Place> places,
             List<String> alsoLost,
             List<String> beyondReach,
@@ -95,16 +97,20 @@ public final class Erase {
             lookAtTheSource();
             lookAtTheRest();
             // A load of files may well have no error rows to search, and has no source to ask.
- boolean hasTheColumns = erasure.hasSearched() || (job.load() != null && job.database().isEmpty());
- if (!hasTheColumns && erasure.failures().isEmpty()) {
-    erasure.cannotReach("Job " + job.name() + " has no column " + String.join(" and ", columns) + ".");
- }
+            boolean hasTheColumns = erasure.hasSearched()
+                    || (job.load() != null && job.database().isEmpty());
+            if (!hasTheColumns && erasure.failures().isEmpty()) {
+                erasure.cannotReach("Job " + job.name() + " has no column " + String.join(" and ", columns) + ".");
+            }
             int status = exit != 0 || erasure.failures().isEmpty() ? exit : new DataRefusedException("").exitCode();
             long rows = erasure.places().stream().mapToLong(Erasure.Place::rows).sum();
             var report = new Report(
                     job.name(),
                     status != 0 ? RunReport.FAILED : changes ? ERASED : "planned",
-                    id, columns, hasTheColumns, rows,
+                    id,
+                    columns,
+                    hasTheColumns,
+                    rows,
                     erasure.places(),
                     erasure.consequences(),
                     hidden(erasure.beyondReach()),

@@ -1,10 +1,10 @@
 package dev.tranche.cli;
 
-import dev.tranche.testing.Lakehouse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.testing.Await;
 import dev.tranche.testing.Distribution;
+import dev.tranche.testing.Lakehouse;
 import dev.tranche.testing.PostgresProjectTest;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -14,8 +14,11 @@ class DistributionIT extends PostgresProjectTest {
     @Test
     void runsTheDemoInAnEmptyFolder(@TempDir Path empty) throws Exception {
         assertThat(Distribution.run(empty, "demo").succeeded().out()).contains("right in 3100 of 3100 rows");
-        assertThat(Lakehouse.query(Lakehouse.inFolder(empty.resolve("tranche-demo/lake/ICEBERG/DEBT_DAILY")), "SELECT count(DISTINCT month(load_date)) FROM t")).containsExactly("3");
-assertThat(empty.resolve("tranche-demo/lake/ARCHIVE/DEBT_DAILY/2025-03.parquet"))
+        assertThat(Lakehouse.query(
+                        Lakehouse.inFolder(empty.resolve("tranche-demo/lake/ICEBERG/DEBT_DAILY")),
+                        "SELECT count(DISTINCT month(load_date)) FROM t"))
+                .containsExactly("3");
+        assertThat(empty.resolve("tranche-demo/lake/ARCHIVE/DEBT_DAILY/2025-03.parquet"))
                 .isNotEmptyFile();
     }
 

@@ -1,23 +1,22 @@
 package dev.tranche.iceberg;
 
-import org.apache.camel.impl.DefaultCamelContext;
-import dev.tranche.store.Store;
-import java.nio.file.Path;
-import dev.tranche.config.StoreConfig;
-import dev.tranche.publish.Manifest;
-import dev.tranche.config.Json;
-import dev.tranche.store.Stores;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.cli.Main;
 import dev.tranche.config.Environment;
+import dev.tranche.config.Json;
+import dev.tranche.config.StoreConfig;
 import dev.tranche.problem.Secrets;
+import dev.tranche.publish.Manifest;
+import dev.tranche.store.Store;
+import dev.tranche.store.Stores;
 import dev.tranche.testing.Lakehouse;
 import dev.tranche.testing.TestProject;
 import java.io.File;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,6 +27,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -163,7 +163,7 @@ class WindowsTest extends TableTest {
     void anEmptySourceGivesAnEmptyTableButDoesNotEmptyAFullOne() {
         db.execute("CREATE TABLE kept AS TABLE t; TRUNCATE t");
         project.tranche("check", "job").succeeded();
-project.tranche("ddl", "job", "--for", "trino").failed(2, "needs no statement");
+        project.tranche("ddl", "job", "--for", "trino").failed(2, "needs no statement");
         assertThat(project.files("lake")).isEmpty();
         project.run().succeeded();
         assertThat(table().schema().columns()).hasSize(3);
@@ -334,41 +334,60 @@ project.tranche("ddl", "job", "--for", "trino").failed(2, "needs no statement");
     }
 
     @Test
- void aPurgeThatWasPublishedIsUndoneByARollbackAndFreezing() {
-    project.run().succeeded();
-    long whole = table().currentSnapshot().snapshotId();
-    db.execute("DELETE FROM t WHERE d < '2025-02-01'");
-    assertThat(project.run().succeeded().err()).contains("may have been purged");
+    void aPurgeThatWasPublishedIsUndoneByARollbackAndFreezing() {
+        project.run().succeeded();
+        long whole = table().currentSnapshot().snapshotId();
+        db.execute("DELETE FROM t WHERE d < '2025-02-01'");
+        assertThat(project.run().succeeded().err()).contains("may have been purged");
 
-    Lakehouse.forWriting(project.path("lake/ice")).manageSnapshots().rollbackTo(whole).commit();
-    project.job(TABLE_T, "window: {column: d, every: day, freeze-before: 2025-02-01}", TO_ICEBERG).run("--rebuild").succeeded();
+        Lakehouse.forWriting(project.path("lake/ice"))
+                .manageSnapshots()
+                .rollbackTo(whole)
+                .commit();
+        project.job(TABLE_T, "window: {column: d, every: day, freeze-before: 2025-02-01}", TO_ICEBERG)
+                .run("--rebuild")
+                .succeeded();
 
-    assertThat(rows("k")).hasSize(7);
- }
-
- @Test
- void theStoredSampleOfATablesManifestOpens() throws IOException {
-    project.write("lake/_tranche/sample/manifest.json", Files.readString(Path.of("src/test/resources/formats/3/manifest.json")));
-    try (Store store = Stores.open(new StoreConfig.Folder("lake", project.path("lake")), new DefaultCamelContext(false))) {
-        Manifest sample = Manifest.read(store, "sample").orElseThrow();
-        assertThat(Json.readStrictly(Json.write(sample))).isEqualTo(project.manifest("sample"));
-        assertThat(TableColumns.of(sample).ids()).containsEntry("email", 3);
+        assertThat(rows("k")).hasSize(7);
     }
- }
 
- @Test
- void aJobWithNoTableLoadsNoClassOfIceberg() throws Exception {
-    project.job(TABLE_T, DAILY, TO_BOTH);
-    Process process = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin/java").toString(), "-verbose:class", "-XX:TieredStopAtLevel=1",
-            "-cp", System.getProperty("java.class.path"), TestProject.class.getName(), project.path("").toString(), "2025-03-01T00:00")
-        .redirectErrorStream(true).start();
-    List<String> loaded = process.inputReader().lines().toList();
+    @Test
+    void theStoredSampleOfATablesManifestOpens() throws IOException {
+        project.write(
+                "lake/_tranche/sample/manifest.json",
+                Files.readString(Path.of("src/test/resources/formats/3/manifest.json")));
+        try (Store store =
+                Stores.open(new StoreConfig.Folder("lake", project.path("lake")), new DefaultCamelContext(false))) {
+            Manifest sample = Manifest.read(store, "sample").orElseThrow();
+            assertThat(Json.readStrictly(Json.write(sample))).isEqualTo(project.manifest("sample"));
+            assertThat(TableColumns.of(sample).ids()).containsEntry("email", 3);
+        }
+    }
 
-    assertThat(process.waitFor()).isZero();
-    assertThat(loaded).anyMatch(line -> line.contains("ParquetWriter")).noneMatch(line -> line.contains("org.apache.iceberg") || line.contains("org.apache.avro"));
- }
+    @Test
+    void aJobWithNoTableLoadsNoClassOfIceberg() throws Exception {
+        project.job(TABLE_T, DAILY, TO_BOTH);
+        Process process = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin/java").toString(),
+                        "-verbose:class",
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        TestProject.class.getName(),
+                        project.path("").toString(),
+                        "2025-03-01T00:00")
+                .redirectErrorStream(true)
+                .start();
+        List<String> loaded = process.inputReader().lines().toList();
 
- @Test void aHintThatACrashLeftBehindIsFoundAndMended() {
+        assertThat(process.waitFor()).isZero();
+        assertThat(loaded)
+                .anyMatch(line -> line.contains("ParquetWriter"))
+                .noneMatch(line -> line.contains("org.apache.iceberg") || line.contains("org.apache.avro"));
+    }
+
+    @Test
+    void aHintThatACrashLeftBehindIsFoundAndMended() {
         project.run().succeeded();
         project.write("lake/ice/metadata/version-hint.text", "1");
         assertThat(project.tranche("verify", "job").failed(3, "verify found").out())

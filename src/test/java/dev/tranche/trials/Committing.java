@@ -3,13 +3,9 @@ package dev.tranche.trials;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.testing.Lakehouse;
-import dev.tranche.testing.TestProject;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
@@ -19,7 +15,6 @@ final class Committing extends Workload {
     private final List<String> locations;
     private List<String> before = List.of();
     private List<String> after = List.of();
-    
 
     Committing(Site site) {
         super(site);
@@ -36,7 +31,7 @@ final class Committing extends Workload {
 
     @Override
     void change() {
-        
+
         site.db.execute("TRUNCATE t; " + Row.insert(nextVersion()));
         before = after;
         after = Row.lines(rows, true);
@@ -58,16 +53,19 @@ final class Committing extends Workload {
     }
 
     @Override
- void assertWhole() {
-    locations.forEach(location -> assertThat(table(location).map(this::linesOf).orElse(List.of())).as(location).isIn(before, after));
- }
+    void assertWhole() {
+        locations.forEach(
+                location -> assertThat(table(location).map(this::linesOf).orElse(List.of()))
+                        .as(location)
+                        .isIn(before, after));
+    }
 
- @Override
- void assertAsAfterOneCleanRun() {
+    @Override
+    void assertAsAfterOneCleanRun() {
         assertOpenErrors(Row.lines(rows, false));
         locations.forEach(
                 location -> assertThat(linesOf(table(location).orElseThrow())).isEqualTo(after));
-        
+
         assertThat(site.bucket.unfinished()).isEmpty();
         assertThat(site.project.files("lake/_tranche/.staging")).isEmpty();
     }

@@ -99,13 +99,16 @@ class TrialsIT {
             Processes.archiveClasses(Kind.ICEBERG.at.apply(site));
         }
         int kills = share(Integer.getInteger("trials.icebergKills"), 4);
-int injected = share(Integer.getInteger("trials.icebergFaults", 0), 4);
+        int injected = share(Integer.getInteger("trials.icebergFaults", 0), 4);
         for (int lane = 0; lane < 4; lane++) {
             var faults = new ArrayList<>(OF_STORE);
             faults.addAll(List.of(DATABASE_RESET, DATABASE_REPLY_LOST, DATABASE_OUTAGE));
             Collections.rotate(faults, 2 * lane);
             start("iceberg kills " + lane, false, site -> new CrashTrial(Kind.ICEBERG, site, lanes).run(kills));
-            start("iceberg faults " + lane, false, site -> new FaultTrial(Kind.ICEBERG, site, lanes).run(faults, injected));
+            start(
+                    "iceberg faults " + lane,
+                    false,
+                    site -> new FaultTrial(Kind.ICEBERG, site, lanes).run(faults, injected));
         }
         lanes.finish();
     }

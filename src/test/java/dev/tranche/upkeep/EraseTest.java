@@ -217,18 +217,22 @@ class EraseTest extends PostgresProjectTest {
     }
 
     @Test
- void aFamilyIsErasedWithTheTablesThatHaveLeftItAndThoseThatLackTheColumn() {
-    db.execute("CREATE TABLE t_old AS TABLE t; CREATE TABLE t_other AS SELECT 1 AS k");
-    project.job("source: {connection: db, tables: \"*\"}", "export: [{store: lake, folder: \"all/{name}\", format: iceberg}]").run().succeeded();
-    db.execute("DROP TABLE t_old; DELETE FROM t WHERE email = '" + ADA + "'");
-    assertThat(Everything.having(ADA, project, "lake")).anyMatch(file -> file.contains("_old"));
+    void aFamilyIsErasedWithTheTablesThatHaveLeftItAndThoseThatLackTheColumn() {
+        db.execute("CREATE TABLE t_old AS TABLE t; CREATE TABLE t_other AS SELECT 1 AS k");
+        project.job(
+                        "source: {connection: db, tables: \"*\"}",
+                        "export: [{store: lake, folder: \"all/{name}\", format: iceberg}]")
+                .run()
+                .succeeded();
+        db.execute("DROP TABLE t_old; DELETE FROM t WHERE email = '" + ADA + "'");
+        assertThat(Everything.having(ADA, project, "lake")).anyMatch(file -> file.contains("_old"));
 
-    assertThat(erase("email=" + ADA, "--yes").succeeded().out()).contains("has no column email");
+        assertThat(erase("email=" + ADA, "--yes").succeeded().out()).contains("has no column email");
 
-    assertThat(Everything.having(ADA, project, "lake")).isEmpty();
- }
+        assertThat(Everything.having(ADA, project, "lake")).isEmpty();
+    }
 
- /** The recipe of docs/privacy.md, as it is printed. */
+    /** The recipe of docs/privacy.md, as it is printed. */
     @Test
     void theRecipeErasesAPerson() throws IOException {
         String recipe = Files.readString(Path.of("docs/privacy.md"))

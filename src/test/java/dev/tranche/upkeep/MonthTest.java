@@ -1,12 +1,13 @@
 package dev.tranche.upkeep;
 
-import java.util.stream.Stream;
-import dev.tranche.testing.Lakehouse;
-import java.util.Random;
-import org.junit.jupiter.api.Test;
-import java.time.LocalDate;
-import dev.tranche.testing.PostgresProjectTest;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tranche.testing.Lakehouse;
+import dev.tranche.testing.PostgresProjectTest;
+import java.time.LocalDate;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /**
  * A month of nights on a source that changes and purges, kept by someone who compacts, erases, prunes and alters
@@ -19,9 +20,13 @@ class MonthTest extends PostgresProjectTest {
 
     @Test
     void theLakeIsAllThatWasWrittenAndNotErased() {
-        db.execute("CREATE TABLE t (k serial, d date, person text, phone text, n int); CREATE TABLE purged (k int, d date, person text, n bigint)");
-        project.job(TABLE_T, "window: {column: d, every: day, from: today - 4 days, freeze-before: today - 7 days}",
-                "columns: {phone: {mask: hmac, key: a-long-secret}}", "keep: {retired: 1s, snapshots: 1s, errors: 1s}",
+        db.execute(
+                "CREATE TABLE t (k serial, d date, person text, phone text, n int); CREATE TABLE purged (k int, d date, person text, n bigint)");
+        project.job(
+                TABLE_T,
+                "window: {column: d, every: day, from: today - 4 days, freeze-before: today - 7 days}",
+                "columns: {phone: {mask: hmac, key: a-long-secret}}",
+                "keep: {retired: 1s, snapshots: 1s, errors: 1s}",
                 "export: [{store: lake, folder: pq, format: parquet}, {store: lake, folder: ice, format: iceberg}]");
         for (int night = 0; night < 30; night++) {
             LocalDate today = FIRST.plusDays(night);
@@ -51,15 +56,21 @@ class MonthTest extends PostgresProjectTest {
     private void change(LocalDate today) {
         for (int row = 0; row < 6; row++) {
             db.execute("INSERT INTO t (d, person, phone, n) VALUES (%s, 'person-%d-x', '+49-%2$d', 0)"
-                    .formatted(random.nextInt(12) == 0 ? "NULL" : "'" + today.minusDays(random.nextInt(3)) + "'", random.nextInt(9)));
+                    .formatted(
+                            random.nextInt(12) == 0 ? "NULL" : "'" + today.minusDays(random.nextInt(3)) + "'",
+                            random.nextInt(9)));
         }
         String recent = " WHERE d >= date '" + today + "' - 2 AND k % 7 = ";
-        db.execute("UPDATE t SET n = n + 1, d = '" + today + "'" + recent + random.nextInt(7), "DELETE FROM t" + recent + random.nextInt(14),
-                "WITH old AS (DELETE FROM t WHERE d < date '" + today + "' - 9 RETURNING k, d, person, n) INSERT INTO purged TABLE old");
+        db.execute(
+                "UPDATE t SET n = n + 1, d = '" + today + "'" + recent + random.nextInt(7),
+                "DELETE FROM t" + recent + random.nextInt(14),
+                "WITH old AS (DELETE FROM t WHERE d < date '" + today
+                        + "' - 9 RETURNING k, d, person, n) INSERT INTO purged TABLE old");
     }
 
     private void erase(String person) {
-        Stream.of("t", "purged").forEach(table -> db.execute("DELETE FROM " + table + " WHERE person = '" + person + "'"));
+        Stream.of("t", "purged")
+                .forEach(table -> db.execute("DELETE FROM " + table + " WHERE person = '" + person + "'"));
         project.tranche("erase", "job", "--where", "person=" + person, "--yes").succeeded();
         assertThat(Everything.having(person, project, "lake")).isEmpty();
     }

@@ -1,6 +1,5 @@
 package dev.tranche.inspect.ddl;
 
-import dev.tranche.publish.Destination;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.Job;
@@ -20,9 +19,9 @@ import dev.tranche.load.TargetSchema;
 import dev.tranche.plan.Mapping;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.Suggestions;
+import dev.tranche.publish.Destination;
 import dev.tranche.publish.Layout;
 import dev.tranche.publish.Manifest;
-import dev.tranche.publish.PublishedFolder;
 import dev.tranche.row.Column;
 import dev.tranche.row.ColumnType;
 import dev.tranche.run.JobContext;
@@ -139,7 +138,7 @@ public final class Ddl {
             try {
                 if (chosen.contains(feed.output())) {
                     refuseTable(feed.output());
-statements.add(reader.apply(feed));
+                    statements.add(reader.apply(feed));
                 }
             } catch (ConfigException refusal) {
                 refusals.add(refusal.getMessage());
@@ -153,12 +152,14 @@ statements.add(reader.apply(feed));
     }
 
     private static void refuseTable(Output output) {
-   if (output.format() instanceof Output.Iceberg) {
-       throw new ConfigException(output + " is an Iceberg table, which holds its own columns and needs no statement. Readers find it by its catalog, or at " + locationOf(output) + ".");
-   }
- }
+        if (output.format() instanceof Output.Iceberg) {
+            throw new ConfigException(output
+                    + " is an Iceberg table, which holds its own columns and needs no statement. Readers find it by its catalog, or at "
+                    + locationOf(output) + ".");
+        }
+    }
 
- private static List<Feed> feeds(JobContext context, @Nullable String location) {
+    private static List<Feed> feeds(JobContext context, @Nullable String location) {
         List<ExportTarget> targets = context.job().outputs().stream()
                 .map(output -> target(context, output))
                 .toList();
