@@ -108,7 +108,7 @@ final class DemoTour {
 
         3. A FEW BAD ROWS AMONG MANY
         A vendor's file comes with a title, semicolons, decimal commas and three bad rows.
-                   Its trailer must agree with its count of rows, or nothing is loaded.
+        Its trailer must agree with its count of rows, or nothing is loaded.
         """);
         DemoProject.dropVendorFile(workspace.project().inbox("prices"));
         run("prices");
