@@ -315,14 +315,12 @@ public final class TableSource {
         });
     }
 
-    /** The windows of a period that have rows, or with a lookup, that may have. */
-    public List<Window.Dated> occupied(Period period) {
+    /** The first windows of a period that have rows, or with a lookup, that may have. */
+    public List<Window.Dated> occupied(Period period, int most) {
         SourceQuery.Dating known = requireNonNull(dating);
         return pool.ask(session -> known.conditions()
                 .calendar()
-                .occupied(
-                        period,
-                        rest -> session.firstDate(
+                .occupied(period, most, rest -> session.firstDate(
                                 query.earliest(known, rest), known.conditions().calendar())));
     }
 

@@ -193,15 +193,15 @@ public record WindowCalendar(
     }
 
     /**
-     * The windows of a period that have rows. It asks for one key a window and jumps over the gaps, so a row dated
+     * The first windows of a period that have rows. It asks for one key a window and jumps over the gaps, so a row dated
      * 9999-12-31 costs one question like any other.
      *
      * @param earliestKey the smallest key in a period, if there is any
      */
-    public List<Window.Dated> occupied(Period period, Function<Period, Optional<Temporal>> earliestKey) {
+    public List<Window.Dated> occupied(Period period, int most, Function<Period, Optional<Temporal>> earliestKey) {
         var windows = new ArrayList<Window.Dated>();
         Period rest = period;
-        while (!rest.isEmpty()) {
+        while (!rest.isEmpty() && windows.size() < most) {
             Optional<Window.Dated> found = earliestKey.apply(rest).map(this::windowOf);
             if (found.isEmpty()) {
                 break;

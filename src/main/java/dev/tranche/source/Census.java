@@ -1,5 +1,6 @@
 package dev.tranche.source;
 
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.WindowConfig;
@@ -22,6 +23,12 @@ import java.util.stream.Stream;
 
 /** Finds out which of a table's windows have rows, and proves that no row lies between them. */
 public final class Census {
+    /** Each window that an index finds costs two or three round trips. Past so many, small ones are scanned together. */
+    private static final int MOST_PROBED_FIRST = 48;
+
+    private static final long MOST_ROWS_OF_A_SMALL_WINDOW = 5000;
+    private static final long MOST_ROWS_SCANNED_BESIDE_AN_INDEX = 1_000_000;
+
     private final JobContext context;
     private final TableSource source;
     private final Optional<TableSource.Versions> versions;
@@ -30,6 +37,8 @@ public final class Census {
     private Optional<Input.Read> dates = Optional.empty();
     private Optional<Period> counted = Optional.empty();
     private boolean hasChosenItsWay;
+ private boolean hasIndex;
+ private boolean keepsToQueries;
     private Duration scanTime = Duration.ZERO;
     private boolean isProven;
 
@@ -44,7 +53,7 @@ public final class Census {
         this.threads = threads;
     }
 
-    /** The window's column, to read beside the others. Empty where an index finds each window. */
+    /** The window's column, to read beside the others. Empty where each window has a query of its own. */
     Optional<Input.Read> datesToScanBy() {
         return dates;
     }
@@ -61,17 +70,18 @@ public final class Census {
         }
         if (!hasChosenItsWay) {
             hasChosenItsWay = true;
-            dates = span.filter(source::scansForEachWindow).map(any -> source.dateColumn());
+            hasIndex = !source.scansForEachWindow(span.get());
+            dates = hasIndex ? Optional.empty() : Optional.of(source.dateColumn());
         }
-        if (dates.isEmpty()) {
-            List<Window.Dated> found = periods.list().stream()
-                    .flatMap(period -> source.occupied(period).stream())
-                    .toList();
-            WindowCalendar.refuseTooMany(found.size());
-            refuseRowsBetween(periods, found);
-            return found;
+        boolean isCounted = counted.filter(known -> periods.within(known).equals(periods)).isPresent();
+        if (hasIndex && !isCounted) {
+            List<Window.Dated> first = probe(periods, MOST_PROBED_FIRST);
+            if (first.size() < MOST_PROBED_FIRST || !isCheaperToScan(first, span.get())) {
+                return withTheRest(first, periods);
+            }
+            dates = Optional.of(source.dateColumn());
         }
-        if (counted.filter(known -> periods.within(known).equals(periods)).isEmpty()) {
+        if (!isCounted) {
             scan(counted.isEmpty() ? span.get() : Period.CALENDAR);
         }
         return counts.keySet().stream()
@@ -79,6 +89,36 @@ public final class Census {
                 .sorted(Window.order())
                 .map(Window.Dated.class::cast)
                 .toList();
+    }
+
+    /** Only a window with a query of its own can go to a worker. */
+    void keepToQueries() {
+        keepsToQueries = true;
+    }
+
+    private List<Window.Dated> probe(Periods periods, int most) {
+        var found = new ArrayList<Window.Dated>();
+        periods.list().forEach(period -> found.addAll(source.occupied(period, most - found.size())));
+        return found;
+    }
+
+    private List<Window.Dated> withTheRest(List<Window.Dated> first, Periods periods) {
+        var found = new ArrayList<>(first);
+        if (first.size() == MOST_PROBED_FIRST) {
+            found.addAll(probe(
+                    periods.within(new Period(first.get(first.size() - 1).period().end(), Period.CALENDAR.end())), Integer.MAX_VALUE));
+        }
+        WindowCalendar.refuseTooMany(found.size());
+        refuseRowsBetween(periods, found);
+        return found;
+    }
+
+    /** By counts alone, so that a job reads in the same way from night to night. A large table is not counted whole. */
+    private boolean isCheaperToScan(List<Window.Dated> first, Period span) {
+        return counted.isEmpty()
+                && !keepsToQueries
+                && source.counts().rowsIn(List.of(Periods.ofWindows(first).span().orElseThrow())) <= first.size() * MOST_ROWS_OF_A_SMALL_WINDOW
+                && source.counts().rows(source.inOrUndated(span)) <= MOST_ROWS_SCANNED_BESIDE_AN_INDEX;
     }
 
     private void scan(Period period) {

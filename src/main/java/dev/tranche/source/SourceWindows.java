@@ -23,8 +23,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Finds and reads a table's windows in the way that suits it. With an index, each window is a query of its own. With
- * none, one scan of the dates finds them all, and one scan of the rows sorts them into the spool.
+ * Finds and reads a table's windows in the way that suits it. With an index, each window is a query of its own. With none, or many small windows, one scan of the dates finds them all, and one scan of the rows sorts them into the spool.
  */
 public final class SourceWindows implements WindowChoice.SourceCounts {
     /** For one scan: about 8 GB of spool, and few enough windows for each to get long runs of it. */
@@ -72,6 +71,7 @@ public final class SourceWindows implements WindowChoice.SourceCounts {
     /** Only a window with a query of its own can go to a worker. */
     public void preferQueries() {
         prefersQueries = true;
+ census.keepToQueries();
     }
 
     public TableSource source() {

@@ -1,5 +1,7 @@
 package dev.tranche.export;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.testing.Await;
@@ -75,5 +77,23 @@ class ReadingPlansTest extends PostgresProjectTest {
         assertThat(project.csvRows("lake/_tranche/out/retired")).hasSize(20_000);
         project.job(TABLE_T, TO_BOTH).run().succeeded();
         assertThat(project.files("lake/out")).containsExactly("all.csv");
+    }
+
+
+    @ParameterizedTest
+    @CsvSource({"300, 3, true", "50, 5001, false"})
+    void manySmallWindowsAreFoundAndReadTogether(int days, int rowsADay, boolean together) {
+        db.execute(
+                "CREATE TABLE t AS SELECT k, date '2024-01-01' + (k - 1) / " + rowsADay + " AS d FROM generate_series(1, " + days * rowsADay + ") k",
+                "CREATE INDEX ON t (d); ANALYZE t");
+        project.job(TABLE_T, DAILY, TO_CSV).run().succeeded();
+        db.execute("UPDATE t SET d = d + 400 WHERE k = 1");
+
+        assertThat(project.run().succeeded().windows()).containsExactly(2L, days - 1L, 0L, 0L);
+
+        project.tranche("verify", "job").succeeded();
+        db.awaitTrancheGone();
+        long searches = Long.parseLong(db.rows("SELECT idx_scan + seq_scan FROM pg_stat_user_tables WHERE relname = 't'").get(0));
+        assertThat(searches < 3L * days).as(searches + " searches in three commands").isEqualTo(together);
     }
 }

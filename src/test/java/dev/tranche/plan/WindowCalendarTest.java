@@ -63,7 +63,7 @@ class WindowCalendarTest {
         var questions = new AtomicInteger();
         var hours = new WindowCalendar(WindowUnit.HOUR, ZoneOffset.UTC, ColumnType.timestamp(6, false));
 
-        List<Window.Dated> windows = hours.occupied(Period.CALENDAR, rest -> {
+        List<Window.Dated> windows = hours.occupied(Period.CALENDAR, Integer.MAX_VALUE, rest -> {
             questions.incrementAndGet();
             return Optional.ofNullable(keys.ceiling(rest.start()));
         });
