@@ -15,7 +15,8 @@ import zipfile
 import pyarrow.csv
 import pyarrow.parquet
 
-from rig import (HERE, JDBC, PROJECT, URI, WORK, Server, Table, Time, check, cold, create, empty, in_turn, job, new_project,
+from far import delayed
+from rig import (HERE, JDBC, PORT, PROJECT, URI, WORK, Server, Table, Time, check, cold, create, empty, in_turn, job, new_project,
                  postgres, process, psql, size)
 
 NARROW = Table("transact", "tran_date", "day", "2026-01-01", "2026-02-15", "amount")
@@ -162,14 +163,77 @@ def plans(repeat):
         say(label, taken, "time", taken.wall / indexed.wall)
 
 
+def rclone(*arguments, endpoint=None):
+    return process("env", "-u", "AWS_CA_BUNDLE", "rclone", "--config", "/dev/null", "--s3-provider", "SeaweedFS",
+                   "--s3-endpoint", endpoint or os.environ["TRANCHE_TEST_S3_ENDPOINT"], "--s3-access-key-id", os.environ["TRANCHE_TEST_S3_ACCESS_KEY"],
+                   "--s3-secret-access-key", os.environ["TRANCHE_TEST_S3_SECRET_KEY"], *arguments)
+
+
+def bucket(endpoint):
+    return {"url": "s3://bench", "endpoint": endpoint,
+            "access-key": os.environ["TRANCHE_TEST_S3_ACCESS_KEY"], "secret-key": os.environ["TRANCHE_TEST_S3_SECRET_KEY"]}
+
+
+@section
+def far(repeat):
+    """1,095 daily windows of 100 rows, with the database 10 ms away and the store 40 ms."""
+    create("years", "CREATE TABLE years AS SELECT date '2023-01-01' + ((tran_id - 1) / 100)::int AS d, * FROM transact WHERE tran_id <= 109500;"
+           " CREATE INDEX ON years (d)")
+    table = Table("years", "d", "day", "2023-01-01", "2025-12-31", "amount")
+    database = str(delayed(PORT, 0.010))
+    store = f"http://127.0.0.1:{delayed(urllib.parse.urlparse(os.environ['TRANCHE_TEST_S3_ENDPOINT']).port, 0.040)}"
+    new_project({"db": {"url": JDBC.replace(str(PORT), database)}}, {"s3": bucket(store)})
+    job(table.export("csv", store="s3"))
+    rclone("mkdir", ":s3:bench")
+
+    def theirs():
+        """One query, whose lines awk deals out by their date."""
+        first = process("sh", "-c", f"psql -X {URI.replace(str(PORT), database)} -c '\\copy years TO PSTDOUT CSV' | awk -F, '{{print > ($1 \".csv\")}}'", cwd=empty(PEER))
+        second = rclone("copy", "--transfers", "16", PEER, ":s3:bench/copy", endpoint=store)
+        return Time(first.wall + second.wall, first.cpu + second.cpu)
+
+    def ours():
+        taken = cold()
+        rclone("copy", ":s3:bench/csv", empty(PEER))
+        return checked(taken, PEER, table)
+
+    def anew(contender, *folders):
+        for folder in folders:
+            rclone("delete", f":s3:bench/{folder}")
+        return contender()
+
+    first = in_turn(repeat, lambda: anew(theirs, "copy"), lambda: anew(ours, "csv", "_tranche"))
+    for label, (peer, tranche) in ("first run", first), ("nothing changed", in_turn(repeat, theirs, cold)):
+        say(label, f"psql and rclone {peer}", f"Tranche {tranche}", "time", tranche.wall / peer.wall)
+
+
+@section
+def family(repeat):
+    """200 tables, created and loaded in an empty database."""
+    copy = URI.removesuffix("postgres") + "mirror"
+    for rows in 1000, 10000:
+        schema = f"family{rows}"
+        if not psql(f"SELECT to_regnamespace('{schema}')"):
+            psql(f"CREATE SCHEMA {schema}", *(f"CREATE TABLE {schema}.t{n} AS SELECT * FROM transact LIMIT {rows}; ALTER TABLE {schema}.t{n} ADD PRIMARY KEY (tran_id)"
+                                              for n in range(200)))
+
+        def into_a_new_database(work):
+            psql("DROP DATABASE IF EXISTS mirror WITH (FORCE)", "CREATE DATABASE mirror")
+            new_project({"db": {"url": JDBC}, "mirror": {"url": JDBC.replace("/postgres?", "/mirror?")}}, {})
+            job({"source": {"connection": "db", "tables": f"{schema}.*"},
+                 "load": {"connection": "mirror", "table": schema + ".{name}", "mode": "merge", "create": True, "delete-missing": True}})
+            taken = work()
+            totals = "SELECT count(*), sum(amount) FROM (" + " UNION ALL ".join(f"TABLE {schema}.t{n}" for n in range(200)) + ") t"
+            assert subprocess.check_output(["psql", "-qAtX", copy, "-c", totals], text=True).strip() == psql(totals)
+            return taken
+
+        theirs, ours = in_turn(repeat, lambda: into_a_new_database(lambda: process("sh", "-c", f"pg_dump -n {schema} {URI} | psql -qX {copy}")),
+                               lambda: into_a_new_database(cold))
+        say(f"{rows} rows each", f"pg_dump | psql {theirs}", f"Tranche {ours}", "time", ours.wall / theirs.wall)
+
+
 @section
 def s3(repeat):
-    def rclone(*arguments):
-        return process("rclone", "--config", "/dev/null", "--s3-provider", "SeaweedFS", "--s3-endpoint", os.environ["TRANCHE_TEST_S3_ENDPOINT"],
-                       "--s3-access-key-id", os.environ["TRANCHE_TEST_S3_ACCESS_KEY"],
-                       "--s3-secret-access-key", os.environ["TRANCHE_TEST_S3_SECRET_KEY"], *arguments)
-
-    os.environ.pop("AWS_CA_BUNDLE", None)
     rclone("mkdir", ":s3:bench")
     with Server() as server:
         for table, each in CASES:
@@ -477,14 +541,12 @@ def main():
     parser.add_argument("--repeat", type=int, default=3)
     parser.add_argument("sections", nargs="*", help="of: " + ", ".join(SECTIONS))
     arguments = parser.parse_args()
-    bucket = {"url": "s3://bench", "endpoint": os.environ["TRANCHE_TEST_S3_ENDPOINT"],
-              "access-key": os.environ["TRANCHE_TEST_S3_ACCESS_KEY"], "secret-key": os.environ["TRANCHE_TEST_S3_SECRET_KEY"]}
     with postgres():
         create("transact", "SET tranche.narrow_rows = 4000000; SET tranche.wide_rows = 400000;" + (HERE / "tables.sql").read_text())
         psql("VACUUM (FREEZE, ANALYZE) legacy_debt_daily", "SELECT count(*) FROM transact WHERE tran_date > '2026-01-01' AND memo > ''")
         for name in arguments.sections or SECTIONS:
             print(name, flush=True)
-            new_project({"db": {"url": JDBC}}, {"lake": {"url": "lake"}, "s3": bucket})
+            new_project({"db": {"url": JDBC}}, {"lake": {"url": "lake"}, "s3": bucket(os.environ["TRANCHE_TEST_S3_ENDPOINT"])})
             SECTIONS[name](arguments.repeat)
 
 
