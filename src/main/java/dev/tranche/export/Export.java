@@ -255,7 +255,14 @@ public final class Export {
 
     /** Empty windows wait until here, when it is known whether the source has any rows at all. */
     public synchronized void finish() {
-        int untried = tasks.size() - begun.get();
+        int untried = (int) tasks.stream()
+                .skip(begun.get())
+                // Most sources have no undated rows, and counting that window would give one too many.
+                .filter(task -> !(task.slice().window() instanceof Window.Undated)
+                        || task.folders().stream()
+                                .anyMatch(folder ->
+                                        folder.state().hasRowsOf(task.slice().window())))
+                .count();
         run.progress().count(WindowResult.State.FAILED, untried, RowCounts.NONE);
         if (failures.isEmpty()) {
             if (!foundRows && (retiresAnything() || empty.stream().anyMatch(WindowExport::isPublished))) {
