@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * A job file with {@code source.tables}: each table that matches is a job.
  *
  * @param namesByWildcard whether a table goes by what the one {@code *} matched, and not by its whole name
- * @param overridden the keys of {@code overrides}
+ * @param overridden the tables that the file has other keys for, as it spells them
  */
 public record TableFamily(
         String file,
@@ -25,7 +25,7 @@ public record TableFamily(
         boolean namesByWildcard,
         List<String> except,
         List<String> overridden,
- boolean loads) {
+        boolean loads) {
     private static final int LONGEST_JOB = 150;
     private static final int HASH_LENGTH = 8;
 
@@ -41,7 +41,8 @@ public record TableFamily(
 
     /** Of a file that has just this pattern. */
     public static TableFamily of(String file, ConnectionConfig connection, TableName pattern, boolean loads) {
-        return new TableFamily(file, connection, List.of(pattern), hasOneWildcard(pattern), List.of(), List.of(), loads);
+        return new TableFamily(
+                file, connection, List.of(pattern), hasOneWildcard(pattern), List.of(), List.of(), loads);
     }
 
     private static boolean hasOneWildcard(TableName pattern) {
@@ -68,7 +69,7 @@ public record TableFamily(
                 !tables.isList() && hasOneWildcard(patterns.get(0)),
                 source.texts("except"),
                 List.copyOf(job.findOrEmpty("overrides").entries().keySet()),
- job.find("load").isPresent());
+                job.find("load").isPresent());
     }
 
     /** Letter case makes no difference. The caller has listed the pattern's schema. */

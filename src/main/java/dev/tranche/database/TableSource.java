@@ -320,7 +320,10 @@ public final class TableSource {
         SourceQuery.Dating known = requireNonNull(dating);
         return pool.ask(session -> known.conditions()
                 .calendar()
-                .occupied(period, most, rest -> session.firstDate(
+                .occupied(
+                        period,
+                        most,
+                        rest -> session.firstDate(
                                 query.earliest(known, rest), known.conditions().calendar())));
     }
 

@@ -189,7 +189,7 @@ public final class FamilyRun {
                         .or(() -> links.obstacleTo(name))
                         .ifPresent(obstacle -> obstacles.put(name, obstacle)));
         linked.fail(obstacles);
- linked.entries().forEach(roll::cancelIfStopping);
+        linked.entries().forEach(roll::cancelIfStopping);
         try {
             roll.engine().run(linked);
         } finally {

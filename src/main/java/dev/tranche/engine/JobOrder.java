@@ -1,11 +1,10 @@
 package dev.tranche.engine;
 
-import dev.tranche.config.Project;
-import dev.tranche.config.Parameter;
-import dev.tranche.config.Output;
 import dev.tranche.config.ConnectionConfig;
 import dev.tranche.config.Job;
-import dev.tranche.config.LoadConfig;
+import dev.tranche.config.Output;
+import dev.tranche.config.Parameter;
+import dev.tranche.config.Project;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.Suggestions;
 import dev.tranche.problem.TrancheException;
@@ -49,7 +48,8 @@ public final class JobOrder {
             }
         }
         Set<String> ofParameters = sorted.size() < 2 ? Set.of() : askedByParameters();
-        List<Reach> reaches = sorted.stream().map(unit -> reachOf(unit, ofParameters)).toList();
+        List<Reach> reaches =
+                sorted.stream().map(unit -> reachOf(unit, ofParameters)).toList();
         for (int later = 0; later < sorted.size(); later++) {
             for (int earlier = 0; earlier < later; earlier++) {
                 if (reaches.get(earlier).meets(reaches.get(later))) {
@@ -99,7 +99,7 @@ public final class JobOrder {
                 .filter(job -> !job.isCommand())
                 .toList()) {
             // A load's error table is beside its target.
- List<String> written = Stream.concat(
+            List<String> written = Stream.concat(
                             Stream.ofNullable(job.errors().table().connection()),
                             Stream.concat(job.before().stream(), job.after().stream())
                                     .map(Job.Hook::connection))
@@ -107,7 +107,7 @@ public final class JobOrder {
                     .toList();
             writes.addAll(written);
             reads.addAll(written);
- reads.addAll(ofParameters);
+            reads.addAll(ofParameters);
             reads.add(job.database().map(source -> source.connection().url()).orElse(Reach.FILES));
             RunConnections.shared(job).forEach(connection -> reads.add(connection.url()));
             job.outputs().forEach(output -> {

@@ -1,14 +1,12 @@
 package dev.tranche.engine;
 
-import dev.tranche.config.TableLocation;
-import dev.tranche.problem.ConfigException;
 import dev.tranche.config.ConnectionConfig;
-import dev.tranche.ledger.Ledger;
-import java.util.function.BiFunction;
-import dev.tranche.config.LoadConfig;
-import java.util.Locale;
-import dev.tranche.config.TableName;
 import dev.tranche.config.Job;
+import dev.tranche.config.LoadConfig;
+import dev.tranche.config.TableLocation;
+import dev.tranche.config.TableName;
+import dev.tranche.ledger.Ledger;
+import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.RunSkippedException;
 import dev.tranche.problem.TrancheException;
 import dev.tranche.run.Company;
@@ -19,9 +17,11 @@ import dev.tranche.run.Workspace;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -69,16 +69,22 @@ public final class Roll {
 
     /** As with the tables `orders` and `orders_err` of one family. The other load could delete the rejects. */
     private void refuseErrorTablesThatAreTargets() {
-        BiFunction<ConnectionConfig, TableName, String> place = (connection, table) -> connection.url() + " " + table.toString().toLowerCase(Locale.ROOT);
+        BiFunction<ConnectionConfig, TableName, String> place =
+                (connection, table) -> connection.url() + " " + table.toString().toLowerCase(Locale.ROOT);
         var loaders = new HashMap<String, String>();
-        jobs.values().forEach(job -> Optional.ofNullable(job.load())
-                .filter(LoadConfig::deletes)
-                .ifPresent(load -> loaders.put(place.apply(load.connection(), load.table()), job.name())));
+        jobs.values()
+                .forEach(job -> Optional.ofNullable(job.load())
+                        .filter(LoadConfig::deletes)
+                        .ifPresent(load -> loaders.put(place.apply(load.connection(), load.table()), job.name())));
         for (Job job : jobs.values()) {
             TableLocation errors = job.errors().table();
-            String other = errors.connection() == null ? null : loaders.get(place.apply(errors.connection(), errors.table()));
+            String other =
+                    errors.connection() == null ? null : loaders.get(place.apply(errors.connection(), errors.table()));
             if (other != null) {
-                unreadable.put(job.name(), new ConfigException("Its error table " + errors.table() + " is the target of job " + other + ". Name another with `errors.table`."));
+                unreadable.put(
+                        job.name(),
+                        new ConfigException("Its error table " + errors.table() + " is the target of job " + other
+                                + ". Name another with `errors.table`."));
             }
         }
     }
@@ -158,8 +164,8 @@ public final class Roll {
     /** Whatever is thrown, the job's lock is freed and the host hears of it. */
     void run(RunEntry entry) {
         Outcome outcome;
- cancelIfStopping(entry);
- try {
+        cancelIfStopping(entry);
+        try {
             outcome = engine().run(entry);
         } catch (RuntimeException | Error e) {
             outcome = entry.conclude(e);

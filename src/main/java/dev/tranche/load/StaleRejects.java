@@ -52,7 +52,7 @@ final class StaleRejects implements ErrorStatuses {
     private final ErrorLog errors;
     private final LoadConfig.Mode mode;
     private final LoadPlan plan;
- private final boolean mirrorsWholeTable;
+    private final boolean mirrorsWholeTable;
     private final Set<String> partsRead;
     private final KeyLog keys;
     private final KeyWatch watch;
@@ -66,7 +66,7 @@ final class StaleRejects implements ErrorStatuses {
         Job job = destination.context().job();
         mode = requireNonNull(job.load()).mode();
         mirrorsWholeTable = job.load().deleteMissing() && plan.windows().isEmpty();
- partsRead = plan.slices().stream().map(Slice::name).collect(Collectors.toSet());
+        partsRead = plan.slices().stream().map(Slice::name).collect(Collectors.toSet());
         boolean keysMatter = merges()
                 || (!plan.key().isEmpty()
                         && mode != LoadConfig.Mode.REPLACE
@@ -204,7 +204,9 @@ final class StaleRejects implements ErrorStatuses {
     }
 
     private boolean isReplaced(String origin) {
-        return mode == LoadConfig.Mode.REPLACE || mirrorsWholeTable || (mode == LoadConfig.Mode.REPLACE_FILE && partsRead.contains(Origins.part(origin)));
+        return mode == LoadConfig.Mode.REPLACE
+                || mirrorsWholeTable
+                || (mode == LoadConfig.Mode.REPLACE_FILE && partsRead.contains(Origins.part(origin)));
     }
 
     /** The rows of a file that failed stay listed until that file loads, whatever other files do. */

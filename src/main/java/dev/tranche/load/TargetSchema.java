@@ -166,9 +166,11 @@ public final class TargetSchema {
         if (wider.isPresent()) {
             statements.add(new Statement(design.widen(session, table, present, wider.get()), true));
         }
-        
+
         if (!present.column().nullable()
-                && !column.required() && column.declaredNullable() && !target.primaryKey().contains(present.name())) {
+                && !column.required()
+                && column.declaredNullable()
+                && !target.primaryKey().contains(present.name())) {
             statements.add(new Statement(design.allowNull(session, table, present, wider), true));
         }
     }

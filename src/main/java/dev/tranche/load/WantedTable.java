@@ -39,7 +39,9 @@ public record WantedTable(List<WantedColumn> columns, List<String> key, Optional
             String name,
             Mapping mapping,
             TableDesign.Wanted wanted,
-            boolean required, boolean declaredNullable, String sourceType,
+            boolean required,
+            boolean declaredNullable,
+            String sourceType,
             Optional<String> ownType) {}
 
     /** What a source table's catalog says, beyond what a query of it shows. */
@@ -88,8 +90,8 @@ public record WantedTable(List<WantedColumn> columns, List<String> key, Optional
                             || original.filter(column -> !column.column().nullable()
                                             && !mapping.config().invalidAsNull())
                                     .isPresent(),
- original.filter(column -> column.column().nullable()).isPresent(),
- sourceType,
+                    original.filter(column -> column.column().nullable()).isPresent(),
+                    sourceType,
                     original.filter(any -> asItIs)
                             .map(column -> declared.ownTypes().get(column.name()))));
         }

@@ -1,11 +1,7 @@
 package dev.tranche.run;
 
-import dev.tranche.rejects.ErrorColumn;
-import java.util.Locale;
-import dev.tranche.rejects.ErrorTable;
 import static java.util.Objects.requireNonNull;
 
-import dev.tranche.config.Project;
 import dev.tranche.config.TableFamily;
 import dev.tranche.config.TableName;
 import dev.tranche.database.Catalog;
@@ -15,6 +11,8 @@ import dev.tranche.ledger.Ledger;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.Suggestions;
+import dev.tranche.rejects.ErrorColumn;
+import dev.tranche.rejects.ErrorTable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -22,15 +20,15 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /** Finds the tables of a project's families. */
 public final class Families {
-    private final Project project;
+    
     private final Databases databases;
     private final Ledger ledger;
 
@@ -39,8 +37,8 @@ public final class Families {
 
     private record Listing(TableFamily family, Map<String, TableFamily.Member> byJob) {}
 
-    Families(Project project, Databases databases, Ledger ledger) {
-        this.project = project;
+    Families( Databases databases, Ledger ledger) {
+        
         this.databases = databases;
         this.ledger = ledger;
     }
@@ -65,7 +63,7 @@ public final class Families {
                 }
             }
             found.removeAll(catalog.partitionsOf(found));
- found.removeIf(table -> family.loads() && isTranchesOwn(session, table));
+            found.removeIf(table -> family.loads() && isTranchesOwn(session, table));
         }
         List<TableFamily.Member> all = family.named(List.copyOf(found));
         List<TableFamily.Member> members =

@@ -25,7 +25,7 @@ public final class Server implements AutoCloseable {
     private final Log log;
     private final ExecutorService threads = Executors.newCachedThreadPool(work -> new Thread(work, "tranche-run"));
     private volatile boolean routesLoaded;
- private final JobBoard jobs;
+    private final JobBoard jobs;
     private final Runs runs;
     private final Schedules schedules;
     private final Dependents dependents;
@@ -87,7 +87,7 @@ public final class Server implements AutoCloseable {
         userRoutes.offerConnections(workspace);
         userRoutes.load(workspace.project().folder().resolve("config/routes"));
         Engine.loadRoutes(camel, List.of("server"));
- routesLoaded = true;
+        routesLoaded = true;
     }
 
     /** Opens the console, signed in, once. */

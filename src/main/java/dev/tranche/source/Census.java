@@ -1,6 +1,5 @@
 package dev.tranche.source;
 
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.WindowConfig;
@@ -14,6 +13,7 @@ import dev.tranche.row.Periods;
 import dev.tranche.row.Window;
 import dev.tranche.run.JobContext;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -37,8 +37,8 @@ public final class Census {
     private Optional<Input.Read> dates = Optional.empty();
     private Optional<Period> counted = Optional.empty();
     private boolean hasChosenItsWay;
- private boolean hasIndex;
- private boolean keepsToQueries;
+    private boolean hasIndex;
+    private boolean keepsToQueries;
     private Duration scanTime = Duration.ZERO;
     private boolean isProven;
 
@@ -73,7 +73,8 @@ public final class Census {
             hasIndex = !source.scansForEachWindow(span.get());
             dates = hasIndex ? Optional.empty() : Optional.of(source.dateColumn());
         }
-        boolean isCounted = counted.filter(known -> periods.within(known).equals(periods)).isPresent();
+        boolean isCounted =
+                counted.filter(known -> periods.within(known).equals(periods)).isPresent();
         if (hasIndex && !isCounted) {
             List<Window.Dated> first = probe(periods, MOST_PROBED_FIRST);
             if (first.size() < MOST_PROBED_FIRST || !isCheaperToScan(first, span.get())) {
@@ -106,7 +107,9 @@ public final class Census {
         var found = new ArrayList<>(first);
         if (first.size() == MOST_PROBED_FIRST) {
             found.addAll(probe(
-                    periods.within(new Period(first.get(first.size() - 1).period().end(), Period.CALENDAR.end())), Integer.MAX_VALUE));
+                    periods.within(
+                            new Period(first.get(first.size() - 1).period().end(), Period.CALENDAR.end())),
+                    Integer.MAX_VALUE));
         }
         WindowCalendar.refuseTooMany(found.size());
         refuseRowsBetween(periods, found);
@@ -117,7 +120,9 @@ public final class Census {
     private boolean isCheaperToScan(List<Window.Dated> first, Period span) {
         return counted.isEmpty()
                 && !keepsToQueries
-                && source.counts().rowsIn(List.of(Periods.ofWindows(first).span().orElseThrow())) <= first.size() * MOST_ROWS_OF_A_SMALL_WINDOW
+                && source.counts()
+                                .rowsIn(List.of(Periods.ofWindows(first).span().orElseThrow()))
+                        <= first.size() * MOST_ROWS_OF_A_SMALL_WINDOW
                 && source.counts().rows(source.inOrUndated(span)) <= MOST_ROWS_SCANNED_BESIDE_AN_INDEX;
     }
 

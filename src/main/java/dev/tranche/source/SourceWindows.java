@@ -71,7 +71,7 @@ public final class SourceWindows implements WindowChoice.SourceCounts {
     /** Only a window with a query of its own can go to a worker. */
     public void preferQueries() {
         prefersQueries = true;
- census.keepToQueries();
+        census.keepToQueries();
     }
 
     public TableSource source() {

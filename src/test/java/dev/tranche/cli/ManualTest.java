@@ -1,25 +1,25 @@
 package dev.tranche.cli;
 
-import java.util.regex.Matcher;
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tranche.testing.LocalServer;
+import dev.tranche.testing.PostgresProjectTest;
+import dev.tranche.testing.Recipe;
+import dev.tranche.testing.TestProject;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import java.util.Map;
-import dev.tranche.testing.TestProject;
 import org.junit.jupiter.api.io.TempDir;
-import dev.tranche.testing.Recipe;
-import java.util.regex.Pattern;
-import dev.tranche.testing.LocalServer;
-import java.nio.file.Path;
-import dev.tranche.testing.PostgresProjectTest;
-import java.nio.file.Files;
-import java.util.List;
-import java.util.Locale;
-import java.util.regex.MatchResult;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The manual says what the product does. */
 class ManualTest extends PostgresProjectTest {
@@ -29,7 +29,8 @@ class ManualTest extends PostgresProjectTest {
     @Test
     void theTutorialShowsWhatItsCommandsPrint(@TempDir Path empty) throws IOException {
         project = new TestProject(empty);
-        project.variables().putAll(Map.of("SHOP_URL", db.url(), "SHOP_USER", "postgres", "SHOP_PASSWORD", "not-asked-for"));
+        project.variables()
+                .putAll(Map.of("SHOP_URL", db.url(), "SHOP_USER", "postgres", "SHOP_PASSWORD", "not-asked-for"));
         String page = Files.readString(TUTORIAL);
 
         String played = BLOCK.matcher(page).replaceAll(block -> Matcher.quoteReplacement(play(block)));
@@ -37,11 +38,15 @@ class ManualTest extends PostgresProjectTest {
         if (Boolean.getBoolean("update")) {
             Files.writeString(TUTORIAL, played);
         } else {
-            assertThat(withoutWhatVaries(played)).as("to update the page, run this test with -Dupdate").isEqualTo(withoutWhatVaries(page));
+            assertThat(withoutWhatVaries(played))
+                    .as("to update the page, run this test with -Dupdate")
+                    .isEqualTo(withoutWhatVaries(page));
         }
-        assertThat(db.rows("SELECT * FROM prices ORDER BY 1")).containsExactly("apple|0.40", "pear|0.50", "plum|0.30", "quince|1.10");
+        assertThat(db.rows("SELECT * FROM prices ORDER BY 1"))
+                .containsExactly("apple|0.40", "pear|0.50", "plum|0.30", "quince|1.10");
         try (var server = new LocalServer(project)) {
-            assertThat(server.get("/api/jobs/orders").json().get("next").asText()).endsWith("T02:00:00Z");
+            assertThat(server.get("/api/jobs/orders").json().get("next").asText())
+                    .endsWith("T02:00:00Z");
         }
     }
 
@@ -77,7 +82,8 @@ class ManualTest extends PostgresProjectTest {
     private static String textOf(String folder, String ending) throws IOException {
         var text = new StringBuilder();
         try (Stream<Path> files = Files.walk(Path.of(folder))) {
-            for (Path file : files.filter(path -> path.toString().endsWith(ending)).toList()) {
+            for (Path file :
+                    files.filter(path -> path.toString().endsWith(ending)).toList()) {
                 text.append(Files.readString(file));
             }
         }
@@ -87,7 +93,10 @@ class ManualTest extends PostgresProjectTest {
     @Test
     void eachMessageThatItQuotesIsInTheSource() throws IOException {
         String source = textOf("src/main/java", ".java").replaceAll("\"\\s*\\+\\s*\"", "");
-        assertThat(Pattern.compile("(?m)^\\| `([^`]+)` \\|").matcher(Files.readString(Path.of("docs/messages.md"))).results().map(row -> row.group(1)))
+        assertThat(Pattern.compile("(?m)^\\| `([^`]+)` \\|")
+                        .matcher(Files.readString(Path.of("docs/messages.md")))
+                        .results()
+                        .map(row -> row.group(1)))
                 .isNotEmpty()
                 .filteredOn(words -> !source.contains(words))
                 .isEmpty();
@@ -97,10 +106,17 @@ class ManualTest extends PostgresProjectTest {
     void eachLinkLeadsSomewhere() throws IOException {
         var broken = new ArrayList<String>();
         try (Stream<Path> docs = Files.list(Path.of("docs"))) {
-            for (Path page : Stream.concat(docs.filter(file -> file.toString().endsWith(".md")), Stream.of(Path.of("README.md"), Path.of("CHANGELOG.md"))).toList()) {
-                for (MatchResult link : Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]*))?\\)").matcher(Files.readString(page)).results().toList()) {
+            for (Path page : Stream.concat(
+                            docs.filter(file -> file.toString().endsWith(".md")),
+                            Stream.of(Path.of("README.md"), Path.of("CHANGELOG.md")))
+                    .toList()) {
+                for (MatchResult link : Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]*))?\\)")
+                        .matcher(Files.readString(page))
+                        .results()
+                        .toList()) {
                     Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
-                    if (!Files.exists(target) || (link.group(2) != null && !anchors(target).contains(link.group(2)))) {
+                    if (!Files.exists(target)
+                            || (link.group(2) != null && !anchors(target).contains(link.group(2)))) {
                         broken.add(page + ": " + link.group());
                     }
                 }
@@ -112,7 +128,10 @@ class ManualTest extends PostgresProjectTest {
     private static List<String> anchors(Path page) throws IOException {
         return Files.readAllLines(page).stream()
                 .filter(line -> line.matches("#+ .*"))
-                .map(line -> line.replaceFirst("#+ ", "").toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-'))
+                .map(line -> line.replaceFirst("#+ ", "")
+                        .toLowerCase(Locale.ROOT)
+                        .replaceAll("[^\\w -]", "")
+                        .replace(' ', '-'))
                 .toList();
     }
 }

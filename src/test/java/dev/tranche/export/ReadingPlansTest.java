@@ -1,7 +1,5 @@
 package dev.tranche.export;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tranche.testing.Await;
@@ -10,6 +8,8 @@ import dev.tranche.testing.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ReadingPlansTest extends PostgresProjectTest {
     private void createShuffledTable() {
@@ -79,12 +79,12 @@ class ReadingPlansTest extends PostgresProjectTest {
         assertThat(project.files("lake/out")).containsExactly("all.csv");
     }
 
-
     @ParameterizedTest
     @CsvSource({"300, 3, true", "50, 5001, false"})
     void manySmallWindowsAreFoundAndReadTogether(int days, int rowsADay, boolean together) {
         db.execute(
-                "CREATE TABLE t AS SELECT k, date '2024-01-01' + (k - 1) / " + rowsADay + " AS d FROM generate_series(1, " + days * rowsADay + ") k",
+                "CREATE TABLE t AS SELECT k, date '2024-01-01' + (k - 1) / " + rowsADay
+                        + " AS d FROM generate_series(1, " + days * rowsADay + ") k",
                 "CREATE INDEX ON t (d); ANALYZE t");
         project.job(TABLE_T, DAILY, TO_CSV).run().succeeded();
         db.execute("UPDATE t SET d = d + 400 WHERE k = 1");
@@ -93,7 +93,11 @@ class ReadingPlansTest extends PostgresProjectTest {
 
         project.tranche("verify", "job").succeeded();
         db.awaitTrancheGone();
-        long searches = Long.parseLong(db.rows("SELECT idx_scan + seq_scan FROM pg_stat_user_tables WHERE relname = 't'").get(0));
-        assertThat(searches < 3L * days).as(searches + " searches in three commands").isEqualTo(together);
+        long searches =
+                Long.parseLong(db.rows("SELECT idx_scan + seq_scan FROM pg_stat_user_tables WHERE relname = 't'")
+                        .get(0));
+        assertThat(searches < 3L * days)
+                .as(searches + " searches in three commands")
+                .isEqualTo(together);
     }
 }

@@ -205,14 +205,17 @@ class FamilyRunTest extends AnyDatabaseTest {
         assertThat(project.csvRows("lake/b")).containsExactly("1");
     }
 
-
     @Test
     void aMirrorOfAMirrorLeavesTheReceiptsAndErrorTablesAlone() {
         start(Vendor.POSTGRES, "CREATE TABLE s_a AS SELECT 1 k UNION SELECT -1", "CREATE TABLE s_b AS SELECT 1 k");
         String mirror = "load: {connection: db, table: '%s.{name}', mode: merge, create: true, delete-missing: true}";
-        project.job(SOURCE, mirror.formatted("stg"), "rules: [{column: k, min: 0}]", UNLIMITED).run().succeeded();
-        project.write("config/jobs/mart.yaml", "source: {connection: db, tables: 'stg.*'}\n" + mirror.formatted("mart"));
-        assertThat(project.tranche("run", "mart", "--json").succeeded().json().findValuesAsText("job")).containsExactly("mart.a", "mart.b");
+        project.job(SOURCE, mirror.formatted("stg"), "rules: [{column: k, min: 0}]", UNLIMITED)
+                .run()
+                .succeeded();
+        project.write(
+                "config/jobs/mart.yaml", "source: {connection: db, tables: 'stg.*'}\n" + mirror.formatted("mart"));
+        assertThat(project.tranche("run", "mart", "--json").succeeded().json().findValuesAsText("job"))
+                .containsExactly("mart.a", "mart.b");
 
         db.execute("CREATE TABLE s_b_err AS SELECT 1 k");
         project.run().failed(2, "job.b:", "target of job job.b_err", "errors.table");

@@ -172,11 +172,12 @@ class MirrorTest extends AnyDatabaseTest {
         assertThat(db.rows("SELECT * FROM g ORDER BY 1")).containsExactly("1|1", "2|2");
     }
 
-
     @Test
     void aReplayDoesNotBringBackARowThatTheSourceHasDeleted() {
         start(Vendor.H2, "CREATE TABLE t (k int PRIMARY KEY, v int)", "INSERT INTO t VALUES (1, 1), (2, -1)");
-        project.job(TABLE_T, MIRROR, UNLIMITED, "rules: [{column: v, min: 0}]").run().succeeded();
+        project.job(TABLE_T, MIRROR, UNLIMITED, "rules: [{column: v, min: 0}]")
+                .run()
+                .succeeded();
         db.execute("DELETE FROM t WHERE k = 2");
         project.job(TABLE_T, MIRROR).run().succeeded();
         project.tranche("replay", "job").succeeded();

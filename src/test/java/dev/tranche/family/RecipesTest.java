@@ -1,11 +1,12 @@
 package dev.tranche.family;
 
-import dev.tranche.testing.PostgresProjectTest;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import dev.tranche.testing.Recipe;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tranche.testing.PostgresProjectTest;
+import dev.tranche.testing.Recipe;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 class RecipesTest extends PostgresProjectTest {
     @BeforeEach
@@ -16,7 +17,10 @@ class RecipesTest extends PostgresProjectTest {
                 CREATE TABLE shop.orders (id int PRIMARY KEY, ordered_on date, amount numeric(8,2), updated_at timestamp);
                 INSERT INTO shop.staff VALUES (1, 'x');
                 INSERT INTO shop.orders SELECT n, date '2025-01-01' + n % 30, n, '2025-02-01' FROM generate_series(1, 90) n""");
-        project.write("config/tranche.yaml", "stores: {lake: {url: ./lake}}\nconnections: {erp: {%1$s}, warehouse: {%1$s}}".formatted(db.settings()));
+        project.write(
+                "config/tranche.yaml",
+                "stores: {lake: {url: ./lake}}\nconnections: {erp: {%1$s}, warehouse: {%1$s}}"
+                        .formatted(db.settings()));
     }
 
     @Test
@@ -50,6 +54,7 @@ class RecipesTest extends PostgresProjectTest {
         recipe.runCommands(project.at("2025-06-02T02:00"));
 
         assertThat(db.differences("shop.orders", "stg.orders")).isEmpty();
-        assertThat(project.ledgerRows("SELECT rows_read FROM tranche_runs ORDER BY id")).containsExactly("90", "3");
+        assertThat(project.ledgerRows("SELECT rows_read FROM tranche_runs ORDER BY id"))
+                .containsExactly("90", "3");
     }
 }

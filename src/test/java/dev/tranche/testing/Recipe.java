@@ -1,12 +1,13 @@
 package dev.tranche.testing;
 
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Pattern;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A section of the manual, to be carried out as it is printed. */
 public record Recipe(String text) {
@@ -15,19 +16,27 @@ public record Recipe(String text) {
 
     public static Recipe of(String page, String heading) {
         try {
-            return new Recipe(Files.readString(Path.of("docs", page)).split("\n## " + heading + "\n", 2)[1].split("\n## ", 2)[0]);
+            return new Recipe(Files.readString(Path.of("docs", page))
+                    .split("\n## " + heading + "\n", 2)[1]
+                    .split("\n## ", 2)[0]);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     public List<String> blocks(String language) {
-        return BLOCK.matcher(text).results().filter(block -> block.group(1).equals(language)).map(block -> block.group(2)).toList();
+        return BLOCK.matcher(text)
+                .results()
+                .filter(block -> block.group(1).equals(language))
+                .map(block -> block.group(2))
+                .toList();
     }
 
     /** Each block of YAML, into the file that its first line names. */
     public Recipe writeFiles(TestProject project) {
-        blocks("yaml").forEach(block -> project.write(block.lines().findFirst().orElseThrow().substring("# ".length()), block));
+        blocks("yaml")
+                .forEach(block ->
+                        project.write(block.lines().findFirst().orElseThrow().substring("# ".length()), block));
         return this;
     }
 

@@ -46,7 +46,8 @@ final class PostgresCatalog {
         // The usual spellings are found through the catalog's index, and any other only by reading all of it.
         List<TableName> usual = name == null
                 ? List.of()
-                : session.query(TABLES + " AND c.relname IN (wanted.name, lower(wanted.name)::name)", table, schema, name);
+                : session.query(
+                        TABLES + " AND c.relname IN (wanted.name, lower(wanted.name)::name)", table, schema, name);
         return usual.isEmpty() ? session.query(TABLES, table, schema, name) : usual;
     }
 
