@@ -16,8 +16,8 @@ async function takeKeyFromAddress() {
   }
 }
 
-function pageAt([section, name, tab]) {
-  if (section === 'jobs' && name) return jobPage(name, tab);
+function pageAt([section, name, tab, detail]) {
+  if (section === 'jobs' && name) return jobPage(name, tab, detail);
   if (section === 'runs' && name) return runPage(name);
   if (section === 'workers') return workersPage();
   return section === 'parameters' ? parametersPage() : jobsPage();
@@ -39,7 +39,7 @@ addEventListener('hashchange', route);
 document.addEventListener('visibilitychange', () => document.hidden || refresh());
 document.addEventListener('keydown', (event) => {
   const filter = document.querySelector('main input[type=search]');
-  if (event.key === '/' && filter && !event.target.matches('input, textarea')) {
+  if (event.key === '/' && filter && !document.querySelector('dialog') && !event.target.matches('input, textarea')) {
     event.preventDefault();
     filter.select();
   }

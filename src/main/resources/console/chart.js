@@ -14,10 +14,10 @@ export function chart(runs, measure, label) {
   const bar = (run, index) => {
     const middle = LEFT + (index + 0.5) * step;
     const top = Math.min(y(measure(run)), BASE - 1.5);
-    return svg('a', { class: run.status, href: `#/runs/${run.run}`, tabindex: -1 },
-      svg('title', {}, `Run ${run.run}, ${time(run.started)}, ${run.status}: ${label(measure(run))}`),
+    return svg('a', { class: run.ending ? 'stopped' : run.status, href: `#/runs/${run.run}`, tabindex: -1 },
+      svg('title', {}, `Run ${run.run}, ${time(run.started)}, ${run.ending ?? run.status}: ${label(measure(run))}`),
       svg('rect', { x: middle - width / 2, y: top, width, height: BASE - top, rx: 1 }),
-      run.status === 'failed' && text(middle, top - 3, 'middle', '✕'));
+      run.status === 'failed' && text(middle, top - 3, 'middle', run.ending ? '■' : '✕'));
   };
   return svg('svg', { class: 'chart', viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: 'img', 'aria-label': `${runs.length} runs, at most ${label(most)}` },
     [0, most].map((value) => [

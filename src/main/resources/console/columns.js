@@ -4,7 +4,7 @@ import { jobPath } from './api.js';
 import { h, svg } from './dom.js';
 import { count } from './format.js';
 import { inquiry } from './inquiry.js';
-import { askAgain, card, empty, matches, notice, search, toggle } from './parts.js';
+import { askAgain, card, empty, matches, muted, search, toggle, warnings } from './parts.js';
 
 // The height of a line in figures.css.
 const LINE = 24;
@@ -19,14 +19,22 @@ function inOrder(columns) {
   return new Set(longest(chains));
 }
 
-function classified(output) {
+/** With nothing to read, only the names of those that are left out are known. */
+function unread(output, source) {
+  if (source.length === 0) return output.leftOut.map((name) => ({ source: name, changes: ['left out'] }));
+  const read = new Set(output.columns.map((column) => column.sourcePosition));
+  return source.filter(({ position }) => !read.has(position)).map(({ position, name, type, ignored }) =>
+    ({ source: name, sourcePosition: position, sourceType: type, changes: [ignored ? 'ignored' : 'left out'] }));
+}
+
+function classified(output, source) {
   const unmoved = inOrder(output.columns);
   const changes = (column) => (column.sourcePosition
     ? [!unmoved.has(column) && 'moved', column.name.toLowerCase() !== column.source.toLowerCase() && 'renamed'].filter(Boolean)
     : ['added']);
   return [
     ...output.columns.map((column) => ({ ...column, changes: changes(column) })),
-    ...output.leftOut.map((source) => ({ source, changes: ['left out'] })),
+    ...unread(output, source),
   ];
 }
 
@@ -48,7 +56,7 @@ function sideBySide(columns, target) {
     return svg('path', { class: column.changes.length > 0 && 'changed', d: `M0 ${from} C70 ${from} 70 ${to} 140 ${to}` });
   };
   return h('div', { class: 'mapping' },
-    h('h3', {}, 'Source order'), h('span', {}), h('h3', {}, target),
+    h('h3', {}, 'Source order'), h('span', { class: 'between' }), h('h3', { class: 'second' }, target),
     h('ol', { class: 'source' }, left.map((column) =>
       line(column, column.sourcePosition, column.source, column.sourceType, column.position && `to ${column.position}`))),
     svg('svg', { width: 140, height: Math.max(left.length, right.length) * LINE, 'aria-hidden': 'true' },
@@ -61,9 +69,9 @@ export function columnsTab() {
   const check = inquiry();
   const chosen = { output: 0, filter: '', change: null };
 
-  function mapping(job, outputs) {
+  function mapping(job, outputs, source) {
     const output = outputs[chosen.output] ?? outputs[0];
-    const columns = classified(output);
+    const columns = classified(output, source);
     const having = (change) => columns.filter((column) => !change || column.changes.includes(change));
     const shown = having(chosen.change).filter((column) => matches(chosen.filter, column.name, column.source));
     return [
@@ -71,7 +79,7 @@ export function columnsTab() {
         toggle(`${each.name} (${each.format})`, each === output, () => { chosen.output = index; }))),
       card(`${output.name}: ${count(output.columns.length, 'column')}`,
         h('div', { class: 'bar' },
-          [null, 'moved', 'renamed', 'added', 'left out'].map((change) =>
+          [null, 'moved', 'renamed', 'added', 'left out', 'ignored'].map((change) =>
             toggle(change ?? 'all', chosen.change === change, () => { chosen.change = change; }, having(change).length)),
           search('Filter columns', chosen.filter, (text) => { chosen.filter = text; })),
         shown.length > 0 ? sideBySide(shown, job.kind === 'load' ? 'Target order' : 'Consumer order') : empty('No column matches.')),
@@ -81,9 +89,11 @@ export function columnsTab() {
   return {
     load: (job) => check.ask(`${jobPath(job.name)}/check`),
     view: (job) => [
-      check.view(({ outputs, warnings, query }) => [
-        warnings.map((warning) => notice('warn', warning)),
-        outputs.length > 0 ? mapping(job, outputs) : empty('There is nothing to read now, so there are no columns to map.'),
+      check.view(({ outputs, source, windows, warnings: given, query }) => [
+        job.files && windows.length > 0 && h('p', {}, muted(`The mapping of ${windows[0]}.`)),
+        warnings(given),
+        outputs.length > 0 ? mapping(job, outputs, source)
+          : empty(job.files ? 'No file is waiting or in done/, so there are no columns to map.' : 'There is nothing to read now, so there are no columns to map.'),
         query && card(`Query for ${query.window}`, h('pre', {}, query.sql),
           query.binds.length > 0 && h('p', { class: 'muted' }, `Binds: ${query.binds.join(', ')}`)),
       ]),

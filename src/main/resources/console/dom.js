@@ -63,6 +63,8 @@ function update(old, fresh) {
   for (const name of fresh.getAttributeNames()) {
     if (old.getAttribute(name) !== fresh.getAttribute(name)) old.setAttribute(name, fresh.getAttribute(name));
   }
+  // Once a user has ticked a box, its attribute no longer decides.
+  if (old.type === 'checkbox') old.checked = fresh.checked;
   for (const name of HANDLERS) {
     if (old[name] !== fresh[name]) old[name] = fresh[name];
   }

@@ -1,64 +1,74 @@
-// One job: what it is, its buttons, and a tab. A tab is {load(job), view(job)}.
+// One job: what it is, what needs attention, its buttons, and a tab. A tab is {load(job), view(job)}.
 
-import { backfill, cancel, replay, run } from './actions.js';
+import { backfill, cancel, run } from './actions.js';
 import { get, jobPath } from './api.js';
+import { concerns } from './attention.js';
+import { hasCalendar } from './calendar.js';
 import { columnsTab } from './columns.js';
+import { deliveriesTab, upload } from './deliveries.js';
 import { h } from './dom.js';
 import { duration, elapsed } from './format.js';
 import { overviewTab } from './overview.js';
-import { badge, button, empty, facts, isRunning, notice, progress, runLink, when } from './parts.js';
+import { action, badge, facts, isRunning, notice, progress, runLink, standing, when } from './parts.js';
+import { proofTab } from './proof.js';
 import { rejectsTab } from './rejects.js';
 
+const movesRows = (job) => job.kind === 'export' || job.kind === 'load';
+
 const TABS = new Map([
-  ['', ['Overview', overviewTab]],
-  ['columns', ['Columns', columnsTab]],
-  ['rejects', ['Rejects', rejectsTab]],
+  ['', ['Overview', overviewTab, () => true]],
+  ['deliveries', ['Deliveries', deliveriesTab, (job) => job.files || job.attention.some(({ kind }) => kind === 'files')]],
+  ['rejects', ['Rejects', rejectsTab, movesRows]],
+  ['columns', ['Columns', columnsTab, movesRows]],
+  ['proof', ['Proof', proofTab, movesRows]],
 ]);
 
 const buttons = (job) => {
   // Of a run elsewhere, only the job's lock knows whether it is alive, so the server gets to answer.
   const disabled = Boolean(job.last?.progress);
   return h('div', { class: 'buttons' },
-    job.kind === 'load' && button('Replay', () => replay(job), { disabled }),
-    job.every && button('Backfill', () => backfill(job), { disabled }),
-    job.kind && button('Run', () => run(job), { class: 'primary', disabled }));
+    hasCalendar(job) && action('Backfill', () => backfill(job), { disabled }),
+    job.kind && action('Run', () => run(job), { class: !job.files && 'primary', disabled }),
+    job.files && action('Upload a file', () => upload(job), { class: 'primary' }));
 };
 
-function lastRun(last) {
-  if (isRunning(last)) {
-    return notice('busy', runLink(last.run), progress(last), duration(elapsed(last)),
-      last.progress && button('Cancel run', () => cancel(last)));
-  }
-  return last?.error && notice('bad', runLink(last.run), ` failed: ${last.error}`);
-}
+const underWay = (last) =>
+  notice('busy', runLink(last.run), progress(last), duration(elapsed(last)),
+    last.progress && !last.progress.stopping && action('Cancel run', () => cancel(last)));
 
-export function jobPage(name, wantedTab = '') {
-  const tabName = TABS.has(wantedTab) ? wantedTab : '';
-  const tab = TABS.get(tabName)[1]();
+export function jobPage(name, wantedTab = '', detail = '') {
+  let tabName;
+  let tab;
   let job;
   return {
     title: name,
-    isBusy: () => isRunning(job.last),
+    isBusy: () => isRunning(job.last) || job.checking || tab.isBusy?.(),
     async load() {
       job = await get(jobPath(name));
-      if (job.kind) await tab.load(job);
+      const possible = TABS.get(wantedTab)?.[2](job) ? wantedTab : '';
+      if (possible !== tabName) [tabName, tab] = [possible, TABS.get(possible)[1](detail)];
+      await tab.load(job);
     },
     view: () => [
-      h('div', { class: 'bar' }, h('h1', {}, name), badge(job.last?.status ?? 'never run'), buttons(job)),
+      h('div', { class: 'bar' }, h('h1', {}, name), badge(standing(job)), buttons(job)),
       facts([
-        ['Source', job.source],
-        [job.kind === 'load' ? 'Loads' : 'Exports to', job.targets.join(', ')],
+        [job.kind === 'command' ? 'Runs' : 'Source', job.source],
+        [job.kind === 'load' ? `Loads (${job.mode})` : 'Exports to', job.targets.join(', ')],
         ['Windows', job.every && `every ${job.every}`],
         ['Time zone', job.zone],
+        ['Family', job.family],
+        ['Needs', job.needs.join(', ')],
         ['Schedule', job.schedule && h('code', {}, job.schedule)],
+        ['Expected by', job.expect && h('code', {}, job.expect)],
         ['Last run', job.last && runLink(job.last.run, when(job.last.started))],
         ['Next run', job.next && when(job.next)],
       ]),
-      job.problem && notice('bad', job.problem, job.kind && '\nThe last good version of the file is still in use.'),
-      lastRun(job.last),
-      h('nav', { class: 'tabs', 'aria-label': 'Job' }, [...TABS].map(([path, [label]]) =>
+      isRunning(job.last) && underWay(job.last),
+      h('nav', { class: 'tabs', 'aria-label': 'Job' }, [...TABS].filter(([, [, , suits]]) => suits(job)).map(([path, [label]]) =>
         h('a', { href: `#/${jobPath(name)}/${path}`, 'aria-current': path === tabName && 'page' }, label))),
-      job.kind ? tab.view(job) : empty('Correct the job’s file. It is read again as soon as it is saved.'),
+      // The other tabs are where these are mended, and need the room.
+      tabName === '' && concerns(job),
+      tab.view(job),
     ],
   };
 }

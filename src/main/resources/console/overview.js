@@ -1,36 +1,42 @@
 // A job's windows and its history.
 
 import { get, jobPath } from './api.js';
-import { calendar } from './calendar.js';
+import { calendar, hasCalendar } from './calendar.js';
 import { chart } from './chart.js';
 import { h } from './dom.js';
 import { compact, count, duration, elapsed, time } from './format.js';
-import { ROW_COUNTS, badge, button, card, empty, isRunning, runLink, table, windowCounts } from './parts.js';
+import { inquiry } from './inquiry.js';
+import { ROW_COUNTS, badge, button, card, empty, isRunning, muted, outcome, rangeText, runLink, table, windowCounts } from './parts.js';
+import { plain } from './wording.js';
 import { refresh } from './screen.js';
 
 const MOST_RUNS = 1000;
 const CHARTED_RUNS = 60;
 
-const COLUMNS = [
-  ['Run', (run) => runLink(run.run)],
-  ['Status', (run) => badge(run.status)],
+const columns = (job) => [
+  ['Run', (run) => runLink(run.run), 'name'],
+  ['Status', (run) => badge(outcome(run))],
   ['Started', (run) => time(run.started)],
   ['By', (run) => run.trigger],
   ['Took', (run) => duration(elapsed(run)), 'number'],
   ...ROW_COUNTS,
-  ['Windows', windowCounts],
+  ['Windows', (run) => windowCounts(run, job.kind)],
   ['Notes', notes, 'clip'],
 ];
 
-function notes(run) {
-  if (run.error) return h('span', { class: 'wrong', title: run.error }, run.error);
-  return run.warnings.length > 0 && h('span', { class: 'flagged' }, count(run.warnings.length, 'warning'));
+function notes({ request, range, error, ending, warnings }) {
+  const asked = [(request?.from || request?.to) && rangeText(range ?? request), request?.options, request?.files].flat().filter(Boolean);
+  return [
+    asked.length > 0 && muted(`${asked.join(', ')} `),
+    error && !ending ? h('span', { class: 'wrong', title: plain(error) }, plain(error))
+      : warnings.length > 0 && h('span', { class: 'flagged' }, count(warnings.length, 'warning')),
+  ];
 }
 
 export function overviewTab() {
   const windowsView = calendar();
   let limit = CHARTED_RUNS;
-  let windows;
+  const windows = inquiry();
   let runs;
   let loadedFor;
 
@@ -40,21 +46,25 @@ export function overviewTab() {
   };
   return {
     async load(job) {
-      const occasion = JSON.stringify([job.last?.run, job.last?.status, job.last?.progress?.windowsDone, limit]);
-      if (occasion === loadedFor && (job.last?.progress || !isRunning(job.last))) return;
       const path = jobPath(job.name);
-      [windows, runs] = await Promise.all([get(`${path}/windows`), get(`${path}/runs?limit=${limit}`)]);
+      // A calendar reads the store, so a run's progress redraws it only every few seconds, and time itself each minute.
+      const tick = Math.floor(Date.now() / (isRunning(job.last) ? 5000 : 60_000));
+      if (hasCalendar(job) && !windows.isWaiting()) windows.ask(`${path}/calendar`, `${job.last?.run} ${job.last?.status} ${job.every} ${tick}`);
+      const occasion = JSON.stringify([job.last?.run, job.last?.status, limit]);
+      if (occasion === loadedFor) return;
+      runs = await get(`${path}/runs?limit=${limit}`);
       loadedFor = occasion;
     },
     view(job) {
-      if (!runs?.length) return empty('This job has not run yet. “Columns” shows what a run would write.');
-      const charted = runs.filter((run) => run.finished).slice(0, CHARTED_RUNS).reverse();
+      const windowsCard = hasCalendar(job) && card('Windows', windows.view((report) => windowsView(job, report)));
+      if (!runs?.length) return [empty('This job has not run yet.'), windowsCard];
+      const charted = runs.filter((run) => run.finished && run.trigger !== 'erase').slice(0, CHARTED_RUNS).reverse();
       return [
-        windows.length > 0 && card('Windows', windowsView(job, windows)),
+        windowsCard,
         charted.length > 1 && h('div', { class: 'pair' },
-          card('Rows read', chart(charted, (run) => run.rows.read, compact)),
+          job.kind !== 'command' && card('Rows read', chart(charted, (run) => run.rows.read, compact)),
           card('Duration', chart(charted, elapsed, duration))),
-        card('Runs', table(COLUMNS, runs.map((run) => (run.run === job.last?.run ? job.last : run)), (run) => run.run),
+        card('Runs', table(columns(job), runs.map((run) => (run.run === job.last?.run ? job.last : run)), (run) => run.run),
           runs.length === limit && limit < MOST_RUNS && button('Show older runs', older)),
       ];
     },

@@ -1,8 +1,9 @@
 // Shows one page and keeps it fresh. A page is {title, load(), view()}, and isBusy() if it may need quick polls.
 
-import { Refusal } from './api.js';
+import { Refusal, isReadOnly, learnRights } from './api.js';
 import { h, patch } from './dom.js';
 import { time } from './format.js';
+import { plain } from './wording.js';
 import { signInForm } from './sign-in.js';
 
 const main = document.querySelector('main');
@@ -37,11 +38,12 @@ export async function refresh() {
   }
   clearTimeout(timer);
   Object.assign(shown, { loading: true, again: false });
-  const error = await shown.page.load().then(() => null, (thrown) => thrown);
+  const error = await learnRights().then(() => shown.page.load()).then(() => null, (thrown) => thrown);
   shown.loading = false;
   if (shown !== current) return;
   main.removeAttribute('aria-busy');
   document.body.classList.toggle('signed-out', error?.status === 401);
+  document.body.classList.toggle('read-only', isReadOnly());
   if (error?.status === 401) {
     askForToken(shown);
     return;
@@ -68,7 +70,7 @@ function askForToken(shown) {
 function report(error, shown) {
   if (!shown.loadedAt) patch(main, h('p', { class: 'empty' }, h('a', { href: '#/' }, 'All jobs')));
   patch(trouble, [
-    error.message,
+    plain(error.message),
     shown.loadedAt && ` This page is as of ${time(shown.loadedAt)}.`,
     !(error instanceof Refusal) && ' Trying again…',
   ]);

@@ -20,6 +20,6 @@ export function signInForm(signedIn) {
     h('label', {}, 'Token', token),
     h('p', { class: 'muted' },
       'It is ', h('code', {}, 'server.token'), ' in the configuration, or else in the project’s ',
-      h('code', {}, 'var/token'), '. It is kept for this tab only.'),
+      h('code', {}, 'var/token'), '; for a read-only view, ', h('code', {}, 'server.read-token'), '. It is kept for this tab only.'),
     h('button', { class: 'primary' }, 'Sign in'));
 }

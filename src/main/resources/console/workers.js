@@ -3,7 +3,7 @@
 import { get } from './api.js';
 import { h } from './dom.js';
 import { number } from './format.js';
-import { empty, facts, notice, table } from './parts.js';
+import { empty, facts, problem as trouble, table } from './parts.js';
 
 const COLUMNS = [
   ['Worker', (worker) => worker.name, 'name'],
@@ -12,7 +12,7 @@ const COLUMNS = [
 ];
 
 function content({ broker, workers, waiting, problem }) {
-  if (problem) return notice('bad', problem);
+  if (problem) return trouble(`${problem} Exports wait for it, and then fail.`);
   if (!broker) return empty('This server does its own work. With “cluster” in config/tranche.yaml, it hands export windows to workers.');
   return [
     h('section', { class: 'card', 'data-key': 'broker' }, facts([['Broker', broker], ['Windows waiting', number(waiting)]])),

@@ -21,3 +21,13 @@ CREATE TABLE tranche_store_files (
   units TEXT NOT NULL,
   PRIMARY KEY (job, path)
 );
+
+ALTER TABLE tranche_runs ADD COLUMN windows_left BIGINT NOT NULL DEFAULT 0;
+
+ALTER TABLE tranche_runs ADD COLUMN request TEXT;
+
+ALTER TABLE tranche_runs ADD COLUMN window_range TEXT;
+
+ALTER TABLE tranche_runs ADD COLUMN warnings_dismissed INTEGER NOT NULL DEFAULT 0;
+
+ALTER TABLE tranche_runs ADD COLUMN failure_dismissed INTEGER NOT NULL DEFAULT 0;

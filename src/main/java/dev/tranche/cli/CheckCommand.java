@@ -1,5 +1,6 @@
 package dev.tranche.cli;
 
+import dev.tranche.ledger.RunRange;
 import dev.tranche.config.Project;
 import dev.tranche.inspect.Check;
 import dev.tranche.inspect.CheckReport;
@@ -76,7 +77,7 @@ final class CheckCommand extends TrancheCommand {
         report.parameters()
                 .forEach((name, value) ->
                         console.say("Parameter " + name + " = " + (value == null ? "no bound" : value)));
-        CheckReport.Range range = report.range();
+        RunRange range = report.range();
         if (range != null) {
             console.say("Range: from " + Objects.requireNonNullElse(range.from(), "the first row") + " to "
                     + (range.to() == null ? "the last row" : "before " + range.to()));

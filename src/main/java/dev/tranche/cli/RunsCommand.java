@@ -111,7 +111,7 @@ final class RunsCommand extends TrancheCommand {
                                             run.job(),
                                             run.started().substring(0, 19).replace('T', ' '),
                                             run.durationText(),
-                                            run.status(),
+                                            run.outcome(),
                                             run.rows().read(),
                                             run.rows().written(),
                                             run.rows().rejected(),

@@ -1,5 +1,6 @@
 package dev.tranche.cluster;
 
+import java.util.concurrent.TimeUnit;
 import dev.tranche.config.ClusterConfig;
 import dev.tranche.config.Project;
 import dev.tranche.engine.Engine;
@@ -29,14 +30,19 @@ public final class Coordinator implements Workers {
     /** Every waiting window asks several times a second. */
     private static final Duration ABSENCE_KNOWN_FOR = Duration.ofMillis(500);
 
-    private final ClusterConfig config;
+    /** Less than a browser or Prometheus waits, so that they blame the broker and not the server. */
+ private static final Duration LONGEST_ROSTER_WAIT = Duration.ofSeconds(8);
+
+ private final ClusterConfig config;
     private final Secrets secrets;
     private final CamelContext camel;
     private final Broker broker;
     private final ProducerTemplate template;
     private final Consumer<String> say;
     private final Map<String, CompletableFuture<WindowReport>> awaited = new ConcurrentHashMap<>();
-    private boolean listening;
+    private final Object asking = new Object();
+ private CompletableFuture<Roster> asked = CompletableFuture.completedFuture(Roster.NO_CLUSTER);
+ private boolean listening;
     private Optional<String> absence = Optional.empty();
     private volatile long askAgainAt = System.nanoTime();
 
@@ -120,7 +126,23 @@ public final class Coordinator implements Workers {
         say.accept(notice);
     }
 
-    public Roster roster() {
+    /** A broker that hangs is asked one question at a time. */
+ public Roster roster() {
+  CompletableFuture<Roster> answer;
+  synchronized (asking) {
+   if (asked.isDone()) {
+    asked = CompletableFuture.supplyAsync(this::askForRoster, work -> {
+      var thread = new Thread(work, "tranche-roster");
+      thread.setDaemon(true);
+      thread.start();
+    });
+   }
+   answer = asked.copy();
+  }
+  return answer.completeOnTimeout(new Roster(config.toString(), List.of(), 0, "The broker " + config + " does not answer."), LONGEST_ROSTER_WAIT.toMillis(), TimeUnit.MILLISECONDS).join();
+ }
+
+ private Roster askForRoster() {
         try {
             return broker.roster();
         } catch (TrancheException e) {

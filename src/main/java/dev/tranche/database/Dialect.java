@@ -178,6 +178,21 @@ public interface Dialect extends ValueDialect, WritingDialect, ErrorDialect {
         return "LENGTH";
     }
 
+    /** What follows an ORDER BY so that only some of the rows are sorted and sent. */
+    default String page(long offset, int rows) {
+        return " OFFSET " + offset + " ROWS FETCH NEXT " + rows + " ROWS ONLY";
+    }
+
+    /** A text column as ASCII's rules see it, where those are much faster than a locale's. */
+    default String withoutLocale(String column) {
+        return column;
+    }
+
+    /** A text column of any length, as something to sort by. */
+    default String sortable(String column) {
+        return withoutLocale(column);
+    }
+
     /** If not, only ASCII is sure to be stored. */
     default boolean storesUnicode(Session session) throws SQLException {
         return true;

@@ -1,5 +1,8 @@
 package dev.tranche.inspect;
 
+import dev.tranche.ledger.RunRange;
+import dev.tranche.row.Names;
+import dev.tranche.row.Column;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.ColumnConfig;
@@ -102,9 +105,7 @@ public final class Check {
                 null,
                 List.of(),
                 List.of(),
-                null,
-                outputs,
-                List.of(),
+                null, List.of(), outputs, List.of(),
                 List.of(),
                 target,
                 context.progress().warnings());
@@ -209,31 +210,33 @@ public final class Check {
                 context.job().name(),
                 "ok",
                 context.parameters().shown(),
-                range.map(Check::range).orElse(null),
+                range.map(RunRange::of).orElse(null),
                 Stream.concat(slices.stream().map(Slice::name), converted.stream())
                         .toList(),
                 frozen.stream().map(Window::name).toList(),
                 slices.stream()
                         .findFirst()
                         .flatMap(first -> first.table().map(source -> query(context, source, first, explain)))
-                        .orElse(null),
-                outputs,
-                statements,
+                        .orElse(null), slices.isEmpty() ? List.of() : sourceColumns(context.job(), slices.get(0).sourceColumns()), outputs, statements,
                 receipts,
                 List.of(),
                 context.progress().warnings());
     }
 
-    static CheckReport.Range range(Period period) {
-        return new CheckReport.Range(
-                edge(period.start(), Period.CALENDAR.start()), edge(period.end(), Period.CALENDAR.end()));
-    }
 
-    private static @Nullable String edge(LocalDateTime time, LocalDateTime unbounded) {
-        return time.equals(unbounded) ? null : time.toString().replace("T00:00", "");
-    }
 
-    private static CheckReport.Query query(JobContext context, TableSource source, Slice slice, boolean explain) {
+
+
+    private static List<CheckReport.SourceColumn> sourceColumns(Job job, List<Column> columns) {
+ List<Column> ignored = job.ignore().stream().flatMap(name -> Names.matching(name, columns, Column::name).stream()).toList();
+ var described = new ArrayList<CheckReport.SourceColumn>();
+ for (Column column : columns) {
+  described.add(new CheckReport.SourceColumn(described.size() + 1, column.name(), column.type().toString(), ignored.contains(column)));
+ }
+ return described;
+}
+
+private static CheckReport.Query query(JobContext context, TableSource source, Slice slice, boolean explain) {
         Sql select = source.select(slice.checker().reads(), source.in(List.of(slice.window())));
         return new CheckReport.Query(
                 slice.name(),

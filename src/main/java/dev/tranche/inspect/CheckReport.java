@@ -1,5 +1,6 @@
 package dev.tranche.inspect;
 
+import dev.tranche.ledger.RunRange;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param windows those that would be read
  * @param frozen those in the range that are final
  * @param query that of the first window
+ * @param source the columns of the first window or file
  * @param errorTable statements that would be run before the first reject is stored
  * @param receipts statements that would create or extend {@code TRANCHE_LOADS}
  * @param target statements that {@code load.create} would run
@@ -18,18 +20,18 @@ public record CheckReport(
         String job,
         String status,
         Map<String, @Nullable String> parameters,
-        @Nullable Range range,
+        @Nullable RunRange range,
         List<String> windows,
         List<String> frozen,
         @Nullable Query query,
-        List<Destination> outputs,
+        List<SourceColumn> source, List<Destination> outputs,
         List<String> errorTable,
         List<String> receipts,
         List<String> target,
         List<String> warnings) {
 
-    /** {@code to} is exclusive; null is no bound. */
-    public record Range(@Nullable String from, @Nullable String to) {}
+    /** {@code ignored} if the job lists it under {@code ignore}. */
+ public record SourceColumn(int position, String name, String type, boolean ignored) {}
 
     public record Query(String window, String sql, List<String> binds, List<String> plan) {}
 

@@ -1,5 +1,6 @@
 package dev.tranche.inspect;
 
+import dev.tranche.ledger.RunRange;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonValue;
@@ -25,7 +26,7 @@ public record VerifyReport(
         String job,
         String status,
         Instant at,
-        CheckReport.@Nullable Range range,
+        @Nullable RunRange range,
         List<Output> outputs,
         List<Difference> differences,
         List<String> warnings) {
@@ -120,7 +121,7 @@ public record VerifyReport(
                 context.job().name(),
                 differences.isEmpty() ? "ok" : "different",
                 context.parameters().started().toInstant(),
-                range.map(Check::range).orElse(null),
+                range.map(RunRange::of).orElse(null),
                 outputs,
                 differences.stream()
                         .map(found -> new Difference(

@@ -116,7 +116,11 @@ public final class Ledger implements AutoCloseable {
         return new StoreFiles(database, job, scope);
     }
 
-    public Firings firings() {
+    public JobHistory history(String job) {
+ return new JobHistory(this, database, job);
+}
+
+public Firings firings() {
         return new Firings(database);
     }
 
@@ -167,8 +171,8 @@ public final class Ledger implements AutoCloseable {
         database.updateIdempotently(
                 "UPDATE tranche_runs SET (status, finished, exit_code, error, command_exit, command_output, parameters, warnings, "
                         + ROW_COUNTS
-                        + ", windows_written, windows_unchanged, windows_emptied, windows_failed)"
-                        + " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+                        + ", windows_written, windows_unchanged, windows_emptied, windows_failed, windows_left, request, window_range)"
+ + " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
                 report.status(),
                 report.finished(),
                 report.exit(),
@@ -186,8 +190,7 @@ public final class Ledger implements AutoCloseable {
                 windows.written(),
                 windows.unchanged(),
                 windows.emptied(),
-                windows.failed(),
-                report.run());
+                windows.failed(), windows.left(), report.request() == null ? null : Json.write(report.request()), report.range() == null ? null : Json.write(report.range()), report.run());
     }
 
     public void record(String job, long run, WindowResult result) {
@@ -206,8 +209,8 @@ public final class Ledger implements AutoCloseable {
                 rows.reported(),
                 rows.deleted(),
                 rows.corrected());
-        // A frozen window keeps the counts that it had.
-        if (Window.find(result.window()).isPresent()
+        // A frozen window keeps the counts that it had, and one that was rolled back for another's fault its state.
+ if (Window.find(result.window()).isPresent() && !result.wasOnlyRolledBack()
                 && (result.state() != WindowResult.State.UNCHANGED || rows.read() + rows.written() > 0)) {
             database.updateIdempotently(
                     "INSERT INTO tranche_window_states (job, name, state, rows_written, rows_rejected, run) VALUES (?, ?, ?, ?, ?, ?)"
@@ -236,7 +239,7 @@ public final class Ledger implements AutoCloseable {
     public Map<String, RunReport> latestRuns(@Nullable String status) {
         return database
                 .query(
-                        "SELECT * FROM tranche_runs WHERE id IN (SELECT MAX(id) FROM tranche_runs WHERE status LIKE ? AND status <> 'erased' GROUP BY job)",
+                        "SELECT * FROM tranche_runs WHERE id IN (SELECT MAX(id) FROM tranche_runs WHERE status LIKE ? AND triggered_by <> 'erase' GROUP BY job)",
                         Ledger::report,
                         status == null ? "%" : status)
                 .stream()
@@ -246,7 +249,8 @@ public final class Ledger implements AutoCloseable {
     /** Each job keeps its newest run of each kind, since {@code last-success} and the console rest on those. */
     public void prune(Instant before) {
         String old =
-                "FROM tranche_runs WHERE started < ? AND triggered_by <> 'erase' AND id NOT IN (SELECT MAX(id) FROM tranche_runs GROUP BY job, status, overridden, windows_written > 0)";
+                "FROM tranche_runs WHERE started < ? AND triggered_by <> 'erase' AND id NOT IN (SELECT MAX(id) FROM tranche_runs GROUP BY job, status, overridden, windows_written > 0, warnings <> '[]')"
+ + " AND id NOT IN (SELECT run FROM tranche_window_states WHERE state = 'failed')";
         database.update("DELETE FROM tranche_windows WHERE run IN (SELECT id " + old + ")", before.toString());
         database.update("DELETE " + old, before.toString());
     }
@@ -325,11 +329,10 @@ public final class Ledger implements AutoCloseable {
                         row.getString("name"),
                         WindowResult.State.valueOf(row.getString("state").toUpperCase(Locale.ROOT)),
                         rowCounts(row),
-                        row.getString("error")),
-                run);
+                        row.getString("error")).asTheTotalsCountIt(), run);
     }
 
-    private static RowCounts rowCounts(ResultSet row) throws SQLException {
+    static RowCounts rowCounts(ResultSet row) throws SQLException {
         return new RowCounts(
                 row.getLong("rows_read"),
                 row.getLong("rows_written"),
@@ -339,7 +342,11 @@ public final class Ledger implements AutoCloseable {
                 row.getLong("rows_corrected"));
     }
 
-    private static RunReport report(ResultSet row) throws SQLException {
+    private static <T> @Nullable T parsed(@Nullable String json, Class<T> type) throws JsonProcessingException {
+ return json == null ? null : Json.MAPPER.readValue(json, type);
+}
+
+private static RunReport report(ResultSet row) throws SQLException {
         try {
             return new RunReport(
                     row.getLong("id"),
@@ -352,7 +359,7 @@ public final class Ledger implements AutoCloseable {
                             row.getLong("windows_written"),
                             row.getLong("windows_unchanged"),
                             row.getLong("windows_emptied"),
-                            row.getLong("windows_failed")),
+                            row.getLong("windows_failed"), row.getLong("windows_left")),
                     List.of(Json.MAPPER.readValue(row.getString("warnings"), String[].class)),
                     row.getString("triggered_by"),
                     row.getString("started"),
@@ -363,7 +370,7 @@ public final class Ledger implements AutoCloseable {
                             ? null
                             : new CommandResult(
                                     row.getObject("command_exit") == null ? null : row.getInt("command_exit"),
-                                    row.getString("command_output")));
+                                    row.getString("command_output")), parsed(row.getString("request"), RunOrder.class), parsed(row.getString("window_range"), RunRange.class));
         } catch (JsonProcessingException e) {
             throw new SQLException("run " + row.getLong("id") + " is damaged", e);
         }

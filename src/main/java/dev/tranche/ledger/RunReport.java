@@ -1,5 +1,7 @@
 package dev.tranche.ledger;
 
+import java.util.Objects;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tranche.problem.Suggestions;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,9 +20,11 @@ import org.jspecify.annotations.Nullable;
  * @param run null if it was refused before it began
  * @param status {@code running}, {@code succeeded}, {@code failed} or {@code skipped}
  * @param parameters a value is null where it is no bound
- * @param trigger {@code command}, {@code schedule}, {@code catch-up}, {@code drop}, {@code api}, {@code needs} or {@code route}
+ * @param trigger {@code command}, {@code schedule}, {@code catch-up}, {@code drop}, {@code api}, {@code console}, {@code poll}, {@code needs} or {@code route}
  * @param started ISO 8601 in UTC, as is {@code finished}
  * @param command null for a job that moves rows
+ * @param request null for a usual run
+ * @param range what its {@code from} and {@code to} came to; null for a job with no windows
  */
 public record RunReport(
         @Nullable Long run,
@@ -35,7 +39,12 @@ public record RunReport(
         @Nullable String finished,
         @Nullable Integer exit,
         @Nullable String error,
-        @Nullable CommandResult command) {
+        @Nullable CommandResult command, @Nullable RunOrder request, @Nullable RunRange range) {
+ /** The error of a run that a user stopped. */
+ public static final String CANCELLED = "The run was cancelled.";
+
+ public static final String SERVER_STOPPED = "The server was stopped.";
+
     public static final String RUNNING = "running";
     public static final String SUCCEEDED = "succeeded";
     public static final String FAILED = "failed";
@@ -43,7 +52,23 @@ public record RunReport(
     /** A job that it needs had failed. */
     public static final String SKIPPED = "skipped";
 
-    /** Empty for a run that has not ended. */
+    /** For what has no request or range. */
+ public RunReport(@Nullable Long run, String job, String status, Map<String, @Nullable String> parameters, RowCounts rows, WindowCounts windows, List<String> warnings, @Nullable String trigger, String started, @Nullable String finished, @Nullable Integer exit, @Nullable String error, @Nullable CommandResult command) {
+  this(run, job, status, parameters, rows, windows, warnings, trigger, started, finished, exit, error, command, null, null);
+ }
+
+ /** {@code cancelled} or {@code interrupted}, for a failed run that met no fault. */
+ @JsonProperty
+ public @Nullable String ending() {
+  if (CANCELLED.equals(error)) { return "cancelled"; }
+  return Ledger.INTERRUPTED.equals(error) || SERVER_STOPPED.equals(error) ? "interrupted" : null;
+ }
+
+ public String outcome() {
+  return Objects.requireNonNullElse(ending(), status);
+ }
+
+ /** Empty for a run that has not ended. */
     public Optional<Duration> duration() {
         return Optional.ofNullable(finished).map(end -> Duration.between(Instant.parse(started), Instant.parse(end)));
     }
@@ -62,10 +87,7 @@ public record RunReport(
         }
         return String.format(
                 Locale.ROOT,
-                "%s: %s %s%s. Rows: %,d read, %,d written, %,d rejected%s%s%s. Windows: %,d written, %,d unchanged, %,d emptied, %,d failed.",
-                job,
-                run == null ? "dry run" : "run " + run,
-                status,
+                "%s: %s %s%s. Rows: %,d read, %,d written, %,d rejected%s%s%s. Windows: %,d written, %,d unchanged, %,d emptied, %,d failed%s.", job, run == null ? "dry run" : "run " + run, outcome(),
                 finished == null ? "" : " in " + durationText(),
                 rows.read(),
                 rows.written(),
@@ -76,7 +98,7 @@ public record RunReport(
                 windows.written(),
                 windows.unchanged(),
                 windows.emptied(),
-                windows.failed());
+                windows.failed(), windows.left() == 0 ? "" : String.format(Locale.ROOT, ", %,d left", windows.left()));
     }
 
     public static String summaryOfFamily(String family, List<RunReport> runs) {

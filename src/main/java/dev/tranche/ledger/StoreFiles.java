@@ -56,4 +56,10 @@ public final class StoreFiles {
     public void forget(String key) {
         database.updateIdempotently("DELETE FROM tranche_store_files WHERE job = ? AND path = ?", job, key);
     }
+
+/** By their keys, the runs that refused them. */
+public Map<String, Long> refused() {
+ return database.query("SELECT path, run FROM tranche_store_files WHERE job = ? AND scope = ? AND refused = 1", row -> Map.entry(row.getString(1), row.getLong(2)), job, scope)
+  .stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+}
 }

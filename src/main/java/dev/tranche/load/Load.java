@@ -1,5 +1,6 @@
 package dev.tranche.load;
 
+import dev.tranche.ledger.RowCounts;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.ConnectionConfig;
@@ -198,7 +199,10 @@ public final class Load {
                     last.results().stream()
                             .map(WindowResult::rolledBack)
                             .forEach(result -> run.record(result, result.rows()));
-                    last.rollBack();
+                    if (run.context().isCancelled()) {
+   run.progress().count(WindowResult.State.FAILED, last.untried(), RowCounts.NONE);
+ }
+ last.rollBack();
                 });
             }
         }

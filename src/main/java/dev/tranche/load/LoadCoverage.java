@@ -1,5 +1,6 @@
 package dev.tranche.load;
 
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -92,9 +93,7 @@ public record LoadCoverage(
         if (job.window() != null && job.before().isEmpty() && job.after().isEmpty() && table.isEmpty()) {
             return afresh(context, target);
         }
-        return ledger.coverage()
-                .read(job.name())
-                .map(LoadCoverage::parse)
+        return recorded(ledger, job.name())
                 .map(known -> known.target.equals(target) ? known : afresh(context, target))
                 .orElseGet(() -> new LoadCoverage(
                         VERSION,
@@ -109,7 +108,11 @@ public record LoadCoverage(
                         null));
     }
 
-    private static LoadCoverage parse(String json) {
+    public static Optional<LoadCoverage> recorded(Ledger ledger, String job) {
+ return ledger.coverage().read(job).map(LoadCoverage::parse);
+}
+
+private static LoadCoverage parse(String json) {
         try {
             if (Json.MAPPER.readTree(json).path("version").asInt() > VERSION) {
                 throw new ConfigException(

@@ -1,5 +1,8 @@
 package dev.tranche.load;
 
+import dev.tranche.row.Window;
+import java.util.Set;
+import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.Job;
@@ -257,4 +260,10 @@ public final class LoadTransaction {
         connections.closeSession(config.connection());
         errorLog.ifPresent(ErrorLog::rollBackAll);
     }
+
+/** How many windows or files have no result. Most sources have no undated rows, so that window does not count. */
+long untried() {
+ Set<String> tried = results.stream().map(WindowResult::window).collect(Collectors.toSet());
+ return change.stream().flatMap(planned -> planned.slices().stream()).filter(slice -> !tried.contains(slice.name()) && !(slice.window() instanceof Window.Undated)).count();
+}
 }

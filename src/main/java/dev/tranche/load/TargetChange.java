@@ -87,7 +87,7 @@ public final class TargetChange implements AutoCloseable {
         }
     }
 
-    private List<Slice> slices() {
+    List<Slice> slices() {
         return Stream.concat(plan.slices().stream(), missing.stream().flatMap(found -> found.moved().stream()))
                 .toList();
     }

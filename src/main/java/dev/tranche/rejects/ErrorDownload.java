@@ -33,6 +33,11 @@ public final class ErrorDownload {
 
     /** Returns the number of rows. The stream stays open. */
     public static long write(ErrorReport report, OutputStream out) throws IOException {
+        return write(report.header(), report::forEach, out);
+    }
+
+    /** {@code rows} hands each row to the consumer that it is given. */
+    public static long write(List<String> header, Consumer<Consumer<List<@Nullable String>>> rows, OutputStream out) throws IOException {
         // Without a byte-order mark, Excel reads the file in a legacy encoding.
         out.write("\uFEFF".getBytes(UTF_8));
         var count = new AtomicLong();
@@ -42,8 +47,8 @@ public final class ErrorDownload {
             csv.start();
             var exchange = new DefaultExchange(camel);
             Consumer<List<? extends @Nullable String>> marshal = values -> marshal(csv, exchange, values, out);
-            marshal.accept(report.header());
-            report.forEach(row -> {
+            marshal.accept(header);
+ rows.accept(row -> {
                 marshal.accept(row);
                 count.incrementAndGet();
             });

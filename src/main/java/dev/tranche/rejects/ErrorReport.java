@@ -85,7 +85,12 @@ public record ErrorReport(ErrorTable table, String job, long lastRun) {
     }
 
     private String listed() {
-        return "{JOB} = ? AND {STATUS} IN (" + StoredRows.LISTED + ") AND ({STATUS} <> 'rolled-back' OR {RUN} = ?"
+        return current() + " AND {STATUS} IN (" + StoredRows.LISTED + ")";
+    }
+
+    /** A condition that takes the job and its last run. */
+    String current() {
+        return "{JOB} = ? AND ({STATUS} <> 'rolled-back' OR {RUN} = ?" 
                 + (table.has(ErrorColumn.FINGERPRINT.columnName()) ? " OR {FINGERPRINT} IS NOT NULL)" : ")");
     }
 

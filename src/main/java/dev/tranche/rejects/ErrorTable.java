@@ -33,7 +33,10 @@ public final class ErrorTable {
     private static final int MOST_ROWS_FETCHED = 500;
     private static final long MOST_CHARACTERS_FETCHED = 4_000_000;
 
-    private final Session session;
+    /** A column's own name may have braces too. */
+ private static final Pattern SLOT = Pattern.compile(Stream.of(ErrorColumn.values()).map(ErrorColumn::name).collect(Collectors.joining("|", "\\{(table|", ")}")));
+
+ private final Session session;
     private final TableName name;
     private final List<DbColumn> existing;
 
@@ -81,7 +84,17 @@ public final class ErrorTable {
         return Names.matching(column, existing, DbColumn::name).stream().findFirst();
     }
 
-    List<String> dataColumns() {
+    boolean isText(String column) {
+ return find(column).filter(found -> found.type().isTextual()).isPresent();
+}
+
+/** A text as this table would hold it. */
+String stored(String text) {
+ boolean asciiOnly = text.chars().anyMatch(character -> character > 127) && !session.call("ask for the encoding", () -> session.dialect().storesUnicode(session));
+ return StoredText.escape(text, asciiOnly);
+}
+
+List<String> dataColumns() {
         return existing.stream()
                 .map(DbColumn::name)
                 .filter(column -> !ErrorColumn.isControl(column))
@@ -90,7 +103,7 @@ public final class ErrorTable {
 
     /** Replaces {@code {table}} and each {@code {STATUS}} or the like with its quoted name. */
     String sql(String template) {
-        return Pattern.compile("\\{(\\w+)}")
+        return SLOT
                 .matcher(template)
                 .replaceAll(slot -> Matcher.quoteReplacement(
                         slot.group(1).equals("table")

@@ -1,5 +1,7 @@
 package dev.tranche.run;
 
+import dev.tranche.row.WindowUnit;
+import dev.tranche.row.Period;
 import dev.tranche.config.DateExpression;
 import dev.tranche.config.Job;
 import dev.tranche.config.Moment;
@@ -52,4 +54,8 @@ public record Bounds(
                 : Optional.ofNullable(configured).flatMap(expression -> expression.evaluate(parameters));
         return value.map(Moment::wallTime).orElse(null);
     }
+
+Period inWhole(WindowUnit unit) {
+ return Period.within(from == null ? Period.CALENDAR.start() : unit.floor(from), to == null ? Period.CALENDAR.end() : unit.ceiling(to));
+}
 }

@@ -66,13 +66,7 @@ public record JobContext(
         request.refuseIfUnsuited(job);
         Bounds bounds = Bounds.evaluate(job, request, parameters);
         job.boundParameters().forEach(parameters::parameter);
-        job.rules().stream()
-                .flatMap(rule ->
-                        rule.check() instanceof Rule.Range range ? Stream.of(range.min(), range.max()) : Stream.empty())
-                .filter(Objects::nonNull)
-                .map(bound -> bound.strip().split("\\W", 2)[0])
-                .filter(workspace.project().parameterNames()::contains)
-                .forEach(parameters::parameter);
+        job.parametersOfRules(workspace.project().parameterNames()).forEach(parameters::parameter);
         request.params().keySet().stream()
                 .filter(name -> !parameters.shown().containsKey(name))
                 .forEach(name -> progress.warn("--param " + name + " has no effect: this run does not use it."));

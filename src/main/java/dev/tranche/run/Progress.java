@@ -23,12 +23,13 @@ public final class Progress {
     private int planned;
     private int done;
     private int warningsLeftOut;
+ private boolean stopping;
 
     /** {@code rows} includes those of windows still being read. */
-    public record Snapshot(int windowsDone, int windowsPlanned, long rows) {}
+    public record Snapshot(int windowsDone, int windowsPlanned, long rows, boolean stopping) {}
 
     public synchronized Snapshot snapshot() {
-        return new Snapshot(done, planned, rowsSeen.sum());
+        return new Snapshot(done, planned, rowsSeen.sum(), stopping);
     }
 
     public synchronized void plan(int windowCount) {
@@ -36,7 +37,10 @@ public final class Progress {
         done = 0;
     }
 
-    public void saw(long rowCount) {
+    /** The windows that fail from now on have only been cut short. */
+ public synchronized void stop() { stopping = true; }
+
+ public void saw(long rowCount) {
         rowsSeen.add(rowCount);
     }
 
@@ -45,7 +49,11 @@ public final class Progress {
     }
 
     public synchronized void count(WindowResult.State state, long windowCount, RowCounts windowRows) {
-        windows = windows.plus(state, windowCount);
+        if (stopping && state == WindowResult.State.FAILED) {
+ windows = windows.plusLeft(windowCount);
+ return;
+ }
+ windows = windows.plus(state, windowCount);
         rows = rows.plus(windowRows);
     }
 

@@ -1,5 +1,7 @@
 package dev.tranche.run;
 
+import dev.tranche.ledger.RunRange;
+import dev.tranche.config.WindowConfig;
 import dev.tranche.config.Job;
 import dev.tranche.config.Notification;
 import dev.tranche.config.Project;
@@ -41,7 +43,8 @@ public final class RunEntry {
     private final CleanUps cleanUps = new CleanUps();
     private @Nullable Job job;
     private volatile @Nullable Parameters parameters;
-    private @Nullable Outcome outcome;
+    private volatile @Nullable RunRange range;
+ private @Nullable Outcome outcome;
 
     private RunEntry(Workspace workspace, Submission submission, JobLock lock) {
         this.workspace = workspace;
@@ -128,7 +131,8 @@ public final class RunEntry {
 
     /** From any thread. */
     public void cancel(String reason) {
-        cancellation.cancel(reason);
+        progress().stop();
+ cancellation.cancel(reason);
     }
 
     public void awaitTurn() {
@@ -158,7 +162,11 @@ public final class RunEntry {
                 cleanUps,
                 spool,
                 submission.company().moment());
-        workspace.ledger().update(reportSoFar());
+        WindowConfig window = job().window();
+ if (window != null && job().database().isPresent() && !request().has(RunRequest.Flag.REPLAY)) {
+   range = RunRange.of(context.bounds().inWhole(window.unit()));
+ }
+ workspace.ledger().update(reportSoFar());
         return new Run(context, id(), started, submission.trigger().name(), lock);
     }
 
@@ -239,6 +247,6 @@ public final class RunEntry {
                 running ? null : workspace.project().now().toString(),
                 running ? null : problem == null ? 0 : problem.exitCode(),
                 problem == null ? null : secrets.hide(problem.getMessage()),
-                progress().command());
+                progress().command(), request().order(), range);
     }
 }

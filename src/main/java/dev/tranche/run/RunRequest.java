@@ -1,5 +1,7 @@
 package dev.tranche.run;
 
+import dev.tranche.ledger.RunOrder;
+import java.util.Locale;
 import dev.tranche.config.Job;
 import dev.tranche.config.Project;
 import dev.tranche.config.Trigger;
@@ -37,7 +39,9 @@ public record RunRequest(
         this(job, from, to, asOf, params, files, flags, List.of());
     }
 
-    public enum Flag {
+    private static final int MOST_FILES_RECORDED = 20;
+
+ public enum Flag {
         FORCE,
         REBUILD,
         ADOPT,
@@ -124,4 +128,11 @@ public record RunRequest(
     public boolean hasOverrides() {
         return from != null || to != null || overridesParameters() || has(Flag.REPLAY);
     }
+
+/** Null for a usual run. */
+@Nullable RunOrder order() {
+ List<String> options = Stream.of(Flag.FORCE, Flag.REBUILD, Flag.ADOPT, Flag.REPLAY).filter(this::has).map(flag -> flag.name().toLowerCase(Locale.ROOT)).toList();
+ List<String> names = Stream.concat(files.stream().map(file -> String.valueOf(file.getFileName())), polled.stream().map(seen -> seen.file().key())).limit(MOST_FILES_RECORDED).toList();
+ return hasOverrides() || !options.isEmpty() || !names.isEmpty() ? new RunOrder(from, to, asOf, params, names, options) : null;
+}
 }

@@ -27,7 +27,10 @@ import org.jspecify.annotations.Nullable;
 final class Access {
     private static final Duration SESSION_LIFETIME = Duration.ofHours(12);
 
-    private final String token;
+    enum Rights { NONE, READ, ALL }
+
+ private final String token;
+ private final @Nullable String readToken;
 
     private final SignInLinks links;
 
@@ -36,6 +39,7 @@ final class Access {
 
     Access(Project project, ServerConfig config) {
         links = new SignInLinks(project);
+ readToken = config.readToken();
         token = config.token() != null
                 ? config.token()
                 : project.secrets().remember(stored(project.folder().resolve("var/token")));
@@ -60,22 +64,22 @@ final class Access {
     }
 
     /** {@code newKey} is given the key that takes the place of a link's, which this request has spent. */
-    boolean allows(@Nullable String authorization, Consumer<String> newKey) {
+    Rights rightsOf(@Nullable String authorization, Consumer<String> newKey) {
         if (authorization == null || !authorization.regionMatches(true, 0, "Bearer ", 0, 7)) {
-            return false;
+            return Rights.NONE;
         }
         String given = authorization.substring(7).strip();
         sessions.values().removeIf(Instant.now()::isAfter);
         if (same(given, token) || sessions.containsKey(Sha256.of(given))) {
-            return true;
-        }
+            return Rights.ALL; }
+ if (readToken != null && same(given, readToken)) { return Rights.READ; }
         boolean isLink = links.spend(given);
         if (isLink) {
             String key = random();
             sessions.put(Sha256.of(key), Instant.now().plus(SESSION_LIFETIME));
             newKey.accept(key);
         }
-        return isLink;
+        return isLink ? Rights.ALL : Rights.NONE;
     }
 
     /** In constant time, and by hash so that not even the length shows. */

@@ -36,7 +36,9 @@ final class HttpServer implements AutoCloseable {
             "Referrer-Policy", "no-referrer",
             "Cache-Control", "no-store");
 
-    private final Vertx vertx;
+    private static final int MOST_BYTES_OF_A_CORRECTION = 1 << 20;
+
+ private final Vertx vertx;
     private final VertxPlatformHttpServer server;
 
     HttpServer(CamelContext camel, ServerConfig config, Access access, Api api) {
@@ -88,28 +90,33 @@ final class HttpServer implements AutoCloseable {
     }
 
     private static void route(Router router, Access access, Api api) {
-        router.route().handler(request -> {
+        Endpoints endpoints = api.endpointsOn(router);
+ router.route().handler(request -> {
             HEADERS.forEach(request.response()::putHeader);
             String path = request.normalizedPath();
             Matcher file = CONSOLE_FILE.matcher(path);
             if (file.matches()) {
                 sendConsoleFile(request, Objects.requireNonNullElse(file.group(1), "index.html"));
-            } else if (path.equals("/health")
-                    || access.allows(
-                            request.request().getHeader("Authorization"),
-                            key -> request.response().putHeader("Tranche-Key", key))) {
-                request.next();
-            } else {
+            return;
+ }
+ Access.Rights rights = path.equals("/health") ? Access.Rights.READ : access.rightsOf(request.request().getHeader("Authorization"), key -> request.response().putHeader("Tranche-Key", key));
+ if (rights == Access.Rights.ALL || (rights == Access.Rights.READ && endpoints.isForReaders(request))) {
+ request.put(Call.READ_ONLY, rights == Access.Rights.READ).next();
+ } else if (rights == Access.Rights.READ) {
+ Reply.error(403, "This token only reads, and sees no row's values.").send(request);
+ } else {
                 request.response().putHeader("WWW-Authenticate", "Bearer");
                 Reply.error(401, "Send the server's token as `Authorization: Bearer TOKEN`.")
                         .send(request);
             }
         });
-        router.route("/api/*")
+        router.post(RejectApi.CORRECT).handler(BodyHandler.create(false).setBodyLimit(MOST_BYTES_OF_A_CORRECTION));
+ // An upload is a PUT, whose body goes to a file.
+ router.post("/api/*")
                 .handler(BodyHandler.create(false)
                         .setBodyLimit(Trigger.MOST_BYTES)
                         .setMergeFormAttributes(false));
-        api.addTo(router);
+        api.addTo(endpoints);
         Map.of(
                         400,
                         "The request is malformed.",
@@ -118,7 +125,7 @@ final class HttpServer implements AutoCloseable {
                         405,
                         "This address does not take that method.",
                         413,
-                        "A request may have at most 64 KiB.",
+                        "A request may have at most 64 KiB, and a correction 1 MiB.",
                         500,
                         "The request failed.")
                 .forEach((status, message) -> router.errorHandler(status, refusal(status, message)));

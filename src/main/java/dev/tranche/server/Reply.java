@@ -9,9 +9,7 @@ record Reply(int status, String mediaType, String body) {
         return new Reply(status, "application/json", Json.write(value));
     }
 
-    static Reply ok(Object value) {
-        return json(200, value);
-    }
+
 
     static Reply error(int status, String message) {
         return json(status, Map.of("error", message));

@@ -18,7 +18,7 @@ import org.apache.camel.CamelContext;
 
 /** Puts the server together, and takes it apart again. {@code routes/server.yaml} is what keeps it going. */
 public final class Server implements AutoCloseable {
-    static final String STOPPED = "The server was stopped.";
+    static final String STOPPED = RunReport.SERVER_STOPPED;
 
     private final Workspace workspace;
     private final Engine engine;
@@ -66,7 +66,7 @@ public final class Server implements AutoCloseable {
                 SharedSchedules.install(workspace, engine.camel());
             }
             http = new HttpServer(
-                    engine.camel(), config, access, new Api(workspace, jobs, runs, coordinator, metrics::join, health));
+                    engine.camel(), config, access, new Api(new Api.Parts(workspace, jobs, runs, dependents, deadlines, log), coordinator, metrics::join, health));
             loading.join();
             log.carryOn("looking for interrupted runs", workspace.ledger()::closeDeadRuns);
         } catch (RuntimeException e) {

@@ -1,5 +1,7 @@
 package dev.tranche.server;
 
+import java.util.stream.Collectors;
+import org.apache.iceberg.Snapshot;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
@@ -31,7 +33,9 @@ import org.jspecify.annotations.Nullable;
 final class Views {
     /**
      * A job at a glance.
-     *
+     * @param needs the jobs that it needs; a family of other jobs stands for them all
+     * @param files whether it reads files, and {@code parts} whether those that come together add up
+     * @param checking whether {@code attention} may yet change
      * @param problem what is wrong with its file; it may still run, in its last good version
      */
     record JobView(
@@ -43,49 +47,64 @@ final class Views {
             @Nullable String zone,
             @Nullable String schedule,
             @Nullable String next,
-            @Nullable RunView last,
-            @Nullable String problem) {}
+            @Nullable RunView last, @Nullable String problem, @Nullable String family, List<String> needs, @Nullable String expect, @Nullable String mode, boolean files, boolean parts, List<Concern> attention, boolean checking) {}
 
     /** {@code progress} is there while the run goes on in this server. */
     record RunView(
-            @JsonUnwrapped RunReport report,
+            @JsonUnwrapped RunReport report, @Nullable String kind,
             Progress.@Nullable Snapshot progress,
             @Nullable List<WindowResult> details) {}
 
-    record ParameterView(
-            String name,
-            @Nullable String definition,
-            @Nullable String value,
-            @Nullable String problem) {}
+
 
     private final Workspace workspace;
     private final JobBoard jobs;
     private final Runs runs;
+    private final Dependents dependents;
+    private final Attention attention;
 
-    Views(Workspace workspace, JobBoard jobs, Runs runs) {
-        this.workspace = workspace;
-        this.jobs = jobs;
-        this.runs = runs;
+    Views(Api.Parts parts, Attention attention) {
+        workspace = parts.workspace();
+        jobs = parts.jobs();
+        runs = parts.runs();
+        dependents = parts.dependents();
+        this.attention = attention;
     }
 
     List<JobView> jobs() {
-        Map<String, RunReport> latest = workspace.ledger().latestRuns(null);
-        return jobs.entries().stream()
-                .map(entry -> job(entry, Optional.ofNullable(latest.get(entry.name()))))
-                .toList();
+        return jobs(jobs.entries(), workspace.ledger().latestRuns(null));
     }
 
     JobView job(JobBoard.Entry entry) {
-        return job(entry, workspace.ledger().runs(entry.name(), 1).stream().findFirst());
+        return jobs(List.of(entry), workspace.ledger().history(entry.name()).lastRun().map(run -> Map.of(entry.name(), run)).orElse(Map.of())).get(0);
     }
 
-    private JobView job(JobBoard.Entry entry, Optional<RunReport> latest) {
+    private List<JobView> jobs(List<JobBoard.Entry> entries, Map<String, RunReport> latest) {
+        Map<String, Attention.Found> found = attention.of(entries, latest);
+        Map<String, String> files = jobs.entries().stream().collect(Collectors.toMap(JobBoard.Entry::name, JobBoard.Entry::file));
+        return entries.stream()
+                .map(entry -> job(
+                        entry,
+                        Optional.ofNullable(latest.get(entry.name())),
+                        dependents.neededBy(entry).stream()
+                                .map(name -> entry.file().equals(files.get(name)) ? name : files.getOrDefault(name, name))
+                                .distinct()
+                                .toList(),
+                        requireNonNull(found.get(entry.name()))))
+                .toList();
+    }
+
+    private static String kind(Job job) {
+        return job.isCommand() ? "command" : job.load() == null ? "export" : "load";
+    }
+
+    private JobView job(JobBoard.Entry entry, Optional<RunReport> latest, List<String> needs, Attention.Found found) {
         Optional<Job> job = Optional.ofNullable(entry.job());
-        Optional<Schedule> schedule = job.map(Job::schedule);
+        Optional<Schedule> schedule = entry.schedule();
+Optional<Source.FilePattern> files = job.map(Job::source).filter(Source.FilePattern.class::isInstance).map(Source.FilePattern.class::cast);
         return new JobView(
                 entry.name(),
-                job.map(known -> known.isCommand() ? "command" : known.load() == null ? "export" : "load")
-                        .orElse(null),
+                job.map(Views::kind).orElse(null),
                 job.map(Views::source).orElse(null),
                 job.map(Views::targets).orElse(List.of()),
                 job.map(Job::window).map(window -> window.unit().toString()).orElse(null),
@@ -95,7 +114,9 @@ final class Views {
                         .map(Instant::toString)
                         .orElse(null),
                 latest.map(report -> run(report, false)).orElse(null),
-                entry.problem() == null ? null : workspace.project().secrets().hide(entry.problem()));
+                entry.problem() == null ? null : workspace.project().secrets().hide(entry.problem()),
+ entry.isOfFamily() ? entry.file() : null, needs, Optional.ofNullable(entry.timing().expected()).map(Schedule::cron).orElse(null),
+ job.map(Job::load).map(load -> load.mode().toString()).orElse(null), files.isPresent(), files.map(Source.FilePattern::several).equals(Optional.of(Source.Several.PARTS)), found.concerns(), found.checking());
     }
 
     private static String source(Job job) {
@@ -120,30 +141,10 @@ final class Views {
         long id = requireNonNull(stored.run());
         Optional<RunEntry> live = runs.withId(id).filter(run -> stored.status().equals(RunReport.RUNNING));
         return new RunView(
-                live.map(RunEntry::reportSoFar).orElse(stored),
+                live.map(RunEntry::reportSoFar).orElse(stored), withDetails ? jobs.find(stored.job()).map(JobBoard.Entry::job).map(Views::kind).orElse(null) : null,
                 live.map(run -> run.progress().snapshot()).orElse(null),
                 withDetails ? workspace.ledger().windows(id) : null);
     }
 
-    List<ParameterView> parameters() {
-        Project project = workspace.project();
-        var parameters = new Parameters(
-                workspace, RunRequest.of(""), ZonedDateTime.now(project.zone()).truncatedTo(ChronoUnit.SECONDS));
-        return project.parameterNames().stream()
-                .map(name -> {
-                    String definition = null;
-                    try {
-                        definition = project.parameter(name).definition();
-                        return new ParameterView(
-                                name,
-                                definition,
-                                parameters.parameter(name).map(Moment::toString).orElse(null),
-                                null);
-                    } catch (TrancheException e) {
-                        return new ParameterView(
-                                name, definition, null, project.secrets().hide(e.getMessage()));
-                    }
-                })
-                .toList();
-    }
+
 }

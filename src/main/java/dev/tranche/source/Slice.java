@@ -1,5 +1,6 @@
 package dev.tranche.source;
 
+import dev.tranche.row.Column;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.database.TableSource;
@@ -39,7 +40,12 @@ public interface Slice {
         return Optional.empty();
     }
 
-    /** Whether a query of its own reads it, which any process could send. */
+    /** All that its table, query or file has, whether or not they are read. */
+ default List<Column> sourceColumns() {
+  return this instanceof FileSlice file ? file.opener().header(file.input()) : table().map(TableSource::columns).orElse(List.of());
+ }
+
+ /** Whether a query of its own reads it, which any process could send. */
     default boolean hasOwnQuery() {
         return false;
     }

@@ -12,7 +12,9 @@ import java.time.Duration;
 
 /** A whole server in the test's JVM, which takes a dropped file once it has been still for a second. */
 public final class LocalServer extends ApiClient implements AutoCloseable {
-    private final StringWriter log = new StringWriter();
+    public static final String READ_TOKEN = "read-token";
+
+ private final StringWriter log = new StringWriter();
     private final Workspace workspace;
     private final Engine engine = new Engine();
     private final Server server;
@@ -24,7 +26,7 @@ public final class LocalServer extends ApiClient implements AutoCloseable {
         server = new Server(
                 workspace,
                 engine,
-                new ServerConfig("127.0.0.1", 0, token, 4, Duration.ofSeconds(1)),
+                new ServerConfig("127.0.0.1", 0, token, READ_TOKEN, 4, Duration.ofSeconds(1)),
                 new Log(new PrintWriter(log, true), served.secrets()));
         link = server.link();
         server.startTriggers();

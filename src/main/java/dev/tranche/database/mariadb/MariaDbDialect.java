@@ -366,4 +366,7 @@ public final class MariaDbDialect extends VendorDialect {
     protected Pattern culprit() {
         return CULPRIT;
     }
+
+@Override
+public String page(long offset, int rows) { return " LIMIT " + rows + " OFFSET " + offset; }
 }

@@ -411,4 +411,8 @@ public final class OracleDialect extends VendorDialect {
     protected Pattern culprit() {
         return CULPRIT;
     }
+
+/** A CLOB cannot be compared. */
+@Override
+public String sortable(String column) { return "TO_CHAR(SUBSTR(" + column + ", 1, 1000))"; }
 }

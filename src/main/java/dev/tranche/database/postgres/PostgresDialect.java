@@ -349,4 +349,7 @@ public final class PostgresDialect implements Dialect {
     public Optional<QueryPlanner> planner() {
         return Optional.of(new PostgresPlanner());
     }
+
+@Override
+public String withoutLocale(String column) { return column + " COLLATE \"C\""; }
 }

@@ -47,4 +47,7 @@ public final class SqliteDialect implements Dialect {
     public boolean enforcesTypes() {
         return false;
     }
+
+@Override
+public String page(long offset, int rows) { return " LIMIT " + rows + " OFFSET " + offset; }
 }

@@ -1,0 +1,147 @@
+package dev.tranche.rejects;
+
+import dev.tranche.problem.ConfigException;
+import java.util.ArrayList;
+import java.util.stream.Stream;
+import dev.tranche.database.Dialect;
+import java.io.OutputStream;
+import java.util.stream.Collectors;
+import java.util.LinkedHashSet;
+import java.util.TreeMap;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.List;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Comparator;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
+/** Searches, counts and pages through a job's error rows. The database does the work, so their number costs no memory. */
+public record RejectBrowser(ErrorReport report) {
+    public static final String VERSION_COLUMN = "ERR$$$_VERSION";
+    private static final int LONGEST_IN_A_PAGE = 200;
+    private static final int LONGEST_IN_A_ROW = 100_000;
+    private static final int MOST_GROUPS = 200;
+
+    /** {@code more} tells whether another page follows. */
+    public record Page(String table, List<String> columns, List<RejectedRow> rows, boolean more) {}
+
+    public record Group(String reason, String status, long rows) {}
+
+    /** {@code reasons} has the largest groups. */
+    public record Counts(Map<String, Long> statuses, List<Group> reasons) {}
+
+    private ErrorTable table() {
+        return report.table();
+    }
+
+    /** {@code sort} is {@code origin}, {@code run}, {@code status}, {@code reason}, or {@code values.} and a column. */
+    public Page page(RejectFilter filter, String sort, boolean descending, long offset, int most) {
+        var ids = new ArrayList<String>();
+        if (table().hasRowsOfTranche()) {
+            RejectFilter.Condition condition = filter.on(report);
+            // Only the ids go through the sort.
+            table().stream(
+                    "SELECT {ID} FROM {table} WHERE " + condition.sql() + order(sort, descending) + table().session().dialect().page(offset, most + 1),
+                    condition.binds(),
+                    row -> ids.add(requireNonNull(row.get(0))));
+        }
+        List<String> shown = ids.subList(0, Math.min(ids.size(), most));
+        Map<String, RejectedRow> rows = rows(shown, LONGEST_IN_A_PAGE);
+        return new Page(
+                table().name().toString(),
+                table().dataColumns(),
+                shown.stream().flatMap(id -> Stream.ofNullable(rows.get(id))).toList(),
+                ids.size() > most);
+    }
+
+    private String order(String sort, boolean descending) {
+        Dialect dialect = table().session().dialect();
+        String length = dialect.lengthFunction();
+        var keys = new LinkedHashSet<String>();
+        switch (sort) {
+            case "run" -> keys.add("{RUN}");
+            case "origin" -> keys.addAll(List.of(length + "({ORIGIN})", dialect.sortable("{ORIGIN}")));
+            case "status" -> keys.add(dialect.sortable("{STATUS}"));
+            case "reason" -> keys.add(dialect.sortable("{REASON}"));
+            default -> {
+                String column = table().dataColumns().stream()
+                        .filter(name -> sort.equals("values." + name))
+                        .findFirst()
+                        .orElseThrow(() -> new ConfigException("`sort` is run, origin, status, reason, or `values.` and a column's name."));
+                keys.add(table().isText(column) ? dialect.sortable(table().quoted(column)) : table().quoted(column));
+            }
+        }
+        keys.addAll(List.of("{RUN}", "{DETAIL}", length + "({ORIGIN})", dialect.sortable("{ORIGIN}"), length + "({ID})", dialect.sortable("{ID}")));
+        return keys.stream().map(key -> descending ? key + " DESC" : key).collect(Collectors.joining(", ", " ORDER BY ", ""));
+    }
+
+    public Optional<RejectedRow> row(String id) {
+        return Optional.ofNullable(rows(List.of(id), LONGEST_IN_A_ROW).get(id));
+    }
+
+    /** By id, those of up to 1,000 that are the job's, with the start of each value. */
+    public Map<String, RejectedRow> rows(List<String> ids) {
+        return rows(ids, LONGEST_IN_A_PAGE);
+    }
+
+    private Map<String, RejectedRow> rows(List<String> ids, int longest) {
+        var rows = new HashMap<String, RejectedRow>();
+        List<String> names = table().dataColumns();
+        if (!ids.isEmpty()) {
+            table().stream(
+                    RejectedRow.columnsOf(table()),
+                    "{JOB} = ? AND " + ErrorTable.idAmong(ids),
+                    Stream.concat(Stream.of(report.job()), ids.stream().map(id -> StoredText.escape(id, false))).toList(),
+                    "",
+                    0,
+                    stored -> {
+                        RejectedRow row = RejectedRow.of(stored, names, longest);
+                        rows.put(row.id(), row);
+                    });
+        }
+        return rows;
+    }
+
+    /**
+     * Of the rows in every status and with every reason.
+     *
+     * @param withoutValues a database's reason may quote the row, so this names only the column, rule or constraint
+     */
+    public Counts counts(RejectFilter filter, boolean withoutValues) {
+        Comparator<Group> largestFirst = Comparator.comparingLong(Group::rows).reversed().thenComparing(Group::reason);
+        var statuses = new TreeMap<String, Long>();
+        var largest = new PriorityQueue<>(largestFirst.reversed());
+        if (table().hasRowsOfTranche()) {
+            RejectFilter.Condition condition = filter.inAnyStatus(report);
+            String groups = (withoutValues ? "{OBJECT}" : "{REASON}") + ", {STATUS}";
+            table().stream(
+                    "SELECT " + groups + ", COUNT(*) FROM {table} WHERE " + condition.sql() + " GROUP BY " + groups,
+                    condition.binds(),
+                    row -> {
+                        var group = new Group(StoredText.unescape(requireNonNullElse(row.get(0), "")), requireNonNull(row.get(1)), Long.parseLong(requireNonNull(row.get(2))));
+                        statuses.merge(group.status(), group.rows(), Long::sum);
+                        largest.add(group);
+                        if (largest.size() > MOST_GROUPS) {
+                            largest.remove();
+                        }
+                    });
+        }
+        return new Counts(statuses, largest.stream().sorted(largestFirst).toList());
+    }
+
+    /** As {@code tranche errors --csv}, with each row's version last, so that an upload can tell what has changed since. */
+    public void download(RejectFilter filter, OutputStream out) throws IOException {
+        List<String> header = report.header();
+        int controls = header.size() - table().dataColumns().size();
+        RejectFilter.Condition condition = filter.on(report);
+        ErrorDownload.write(
+                Stream.concat(header.stream(), Stream.of(VERSION_COLUMN)).toList(),
+                write -> table().stream(header, condition.sql(), condition.binds(), table().sourceOrder(), 0, row -> {
+                    row.add(RejectedRow.versionOf(row.subList(controls, row.size())));
+                    write.accept(row);
+                }),
+                out);
+    }
+}
