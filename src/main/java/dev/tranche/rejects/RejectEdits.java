@@ -1,5 +1,6 @@
 package dev.tranche.rejects;
 
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.Collections;

@@ -1,5 +1,6 @@
 package dev.tranche.rejects;
 
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import java.util.Collections;
 import java.util.Locale;

@@ -1,5 +1,6 @@
 package dev.tranche.server;
 
+import java.util.concurrent.ThreadPoolExecutor;
 import dev.tranche.ledger.RunReport;
 import java.util.ArrayList;
 import java.util.concurrent.TimeUnit;

@@ -1,5 +1,6 @@
 package dev.tranche.server;
 
+import java.util.OptionalLong;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.Optional;

@@ -1,5 +1,6 @@
 package dev.tranche.server;
 
+import java.util.EnumMap;
 import dev.tranche.ledger.RunReport;
 import dev.tranche.rejects.RejectFilter;
 import java.util.ArrayList;

@@ -133,7 +133,7 @@ record DropFolder(Path folder) {
         return failed.resolveSibling(shortened(name(failed)) + ".error.txt");
     }
 
-    private static Path stamped(Path file, String stamp) {
+    static Path stamped(Path file, String stamp) {
         return file.resolveSibling(stamp + "-" + shortened(name(file)));
     }
 

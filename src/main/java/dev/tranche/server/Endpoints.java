@@ -1,5 +1,9 @@
 package dev.tranche.server;
 
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import io.vertx.ext.web.Route;
 import java.util.ArrayList;
 import dev.tranche.problem.TrancheException;
 import java.util.concurrent.TimeUnit;

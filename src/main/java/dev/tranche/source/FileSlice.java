@@ -229,4 +229,7 @@ public record FileSlice(InputFile input, Opener opener, RowChecker checker) impl
         Reject.Reason reason = new Reject.Reason(Reject.Kind.LINE, "line", bad.reason()).withDetail(null, bad.text());
         return new Reject(file + ":" + bad.line(), columns, Collections.nCopies(columns.size(), null), List.of(reason));
     }
+
+@Override
+public List<Column> sourceColumns() { return opener.header(input); }
 }

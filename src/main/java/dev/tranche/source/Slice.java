@@ -42,7 +42,7 @@ public interface Slice {
 
     /** All that its table, query or file has, whether or not they are read. */
  default List<Column> sourceColumns() {
-  return this instanceof FileSlice file ? file.opener().header(file.input()) : table().map(TableSource::columns).orElse(List.of());
+  return  table().map(TableSource::columns).orElse(List.of());
  }
 
  /** Whether a query of its own reads it, which any process could send. */

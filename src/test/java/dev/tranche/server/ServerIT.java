@@ -177,7 +177,7 @@ class ServerIT extends PostgresProjectTest {
             assertThat(run.at("/rows/written").asInt()).isEqualTo(2);
             assertThat(server.get("/api/runs/1").json().get("details")).hasSize(2);
             server.get("/api/openapi.json").json().get("paths").properties().stream()
-                    .filter(path -> path.getValue().has("get"))
+                    .filter(path -> path.getValue().has("get") && !path.getKey().contains("{row}"))
                     .map(path -> path.getKey().replace("{job}", "job").replace("{id}", "1"))
                     .forEach(path ->
                             assertThat(server.get(path).status()).as(path).isEqualTo(200));

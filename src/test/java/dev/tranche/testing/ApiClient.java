@@ -35,7 +35,11 @@ public class ApiClient {
         return send("POST", path, body, token);
     }
 
-    public Response send(String method, String path, String body, String bearer) {
+    public Response put(String path, String body) {
+ return send("PUT", path, body, token);
+}
+
+public Response send(String method, String path, String body, String bearer) {
         var request = HttpRequest.newBuilder(URI.create(link.replaceFirst("/#.*", "") + path))
                 .timeout(Duration.ofMinutes(2))
                 .method(method, HttpRequest.BodyPublishers.ofString(body));
