@@ -14,13 +14,19 @@ const GRAVE = ['broken', 'failed', 'late', 'files'];
 const telling = (work) => () => work().then(refresh, (error) => tell('That did not work', problem(error.message)));
 const go = (label, job, tab) => button(label, () => { location.hash = `#/${jobPath(job.name)}/${tab}`; });
 
+async function again(job, id) {
+  const failed = await get(`runs/${id}`);
+  const hadFiles = failed.request?.files.length > 0 && !failed.request.options.includes('replay');
+  return hadFiles ? retry(job, failed.request.files[0]) : repeat(job, failed);
+}
+
 function buttons(job, { kind, message = '', run: id }) {
   const idle = { disabled: isRunning(job.last) };
   const dismiss = action('Dismiss', telling(() => post(`${jobPath(job.name)}/dismiss`, { kind, run: id })));
   const cures = ['rebuild', 'adopt'].filter((option) => message.includes(`--${option}`))
     .map((option) => action(`Run with ${option}`, () => run(job, { options: [option] }), idle));
   return {
-    failed: [cures, job.kind && action('Run again', telling(async () => repeat(job, await get(`runs/${id}`))), idle), dismiss],
+    failed: [cures, job.kind && action('Run again', telling(() => again(job, id)), idle), dismiss],
     late: job.files ? action('Upload a file', () => upload(job)) : job.kind && action('Run now', () => run(job), idle),
     files: [job.files && action('Try again', telling(() => retry(job)), idle), go('See the files', job, 'deliveries')],
     windows: cures.length > 0 ? cures : action('Backfill the gaps', () => fillGaps(job), idle),

@@ -1,7 +1,7 @@
 // The files that have come for a job.
 
 import { get, jobPath, post, put, query } from './api.js';
-import { ask, check, done, field, tell } from './dialog.js';
+import { ask, check, done, field } from './dialog.js';
 import { h } from './dom.js';
 import { compact, count, number, time } from './format.js';
 import {
@@ -25,15 +25,15 @@ export const upload = (job) =>
     },
   });
 
-/** Parts that failed together must be loaded together. */
+/** Parts that failed together must be loaded together. A file that the server does not have must be uploaded. */
 export async function retry(job, name) {
   const { failed } = await get(`${path(job)}?limit=${MOST_FILES}`);
-  const first = failed.find((file) => file.name === name) ?? failed[0];
-  if (!first) return tell('Try again', notice('good', 'No file has failed now.'));
+  const first = failed.find((file) => !name || file.name === name) ?? failed.find((file) => file.name.endsWith(`/${name}`));
+  if (!first) return upload(job);
   const together = failed.filter((file) => file === first || (job.parts && file.run === first.run));
   return ask(`Try ${first.name} again`, [
     together.map((file) => check('files', file.name, true, file.name)),
-    job.mode && job.mode !== 'append' && notice('warn', 'Its rows will replace those that later files have brought.'),
+    job.mode && job.mode !== 'append' && notice('warn', 'Its rows are loaded over any that later files have brought.'),
     check('force', 'Force: take it although it repeats an earlier file, or would empty or shrink what it replaces'),
   ], {
     async 'Try again'(form) {

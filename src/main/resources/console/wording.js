@@ -10,5 +10,6 @@ export const plain = (message) => message
   .replace(/`run --rebuild`/g, 'a run with --rebuild')
   .replace(/Wait for that run to end; `tranche runs` shows it\./, 'Try again when that run has ended.')
   .replace(/, or name it with --file\./, ', or upload one under “Deliveries”.')
+  .replace(/`tranche errors [\w.-]+` lists/g, '“Rejects” lists')
   .replace(/ --verbose shows where\./, '')
   .replace(/(?<![\w-])--(rebuild|adopt|force|from|to|param|sum)(?![\w-])/g, (whole, option) => `“${OPTIONS[option]}”`);

@@ -1,9 +1,9 @@
 package dev.tranche.cli;
 
-import dev.tranche.ledger.RunRange;
 import dev.tranche.config.Project;
 import dev.tranche.inspect.Check;
 import dev.tranche.inspect.CheckReport;
+import dev.tranche.ledger.RunRange;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.TrancheException;
 import dev.tranche.run.Workspace;

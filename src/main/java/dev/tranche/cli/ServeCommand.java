@@ -40,7 +40,8 @@ final class ServeCommand extends TrancheCommand {
         var config = new ServerConfig(
                 host == null ? given.host() : host,
                 port == null ? given.port() : port,
-                given.token(), given.readToken(),
+                given.token(),
+                given.readToken(),
                 given.mostRuns(),
                 given.settle());
         var stop = new CompletableFuture<Boolean>();

@@ -1,6 +1,5 @@
 package dev.tranche.cluster;
 
-import java.util.concurrent.TimeUnit;
 import dev.tranche.config.ClusterConfig;
 import dev.tranche.config.Project;
 import dev.tranche.engine.Engine;
@@ -16,6 +15,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.camel.Body;
@@ -31,9 +31,9 @@ public final class Coordinator implements Workers {
     private static final Duration ABSENCE_KNOWN_FOR = Duration.ofMillis(500);
 
     /** Less than a browser or Prometheus waits, so that they blame the broker and not the server. */
- private static final Duration LONGEST_ROSTER_WAIT = Duration.ofSeconds(8);
+    private static final Duration LONGEST_ROSTER_WAIT = Duration.ofSeconds(8);
 
- private final ClusterConfig config;
+    private final ClusterConfig config;
     private final Secrets secrets;
     private final CamelContext camel;
     private final Broker broker;
@@ -41,8 +41,8 @@ public final class Coordinator implements Workers {
     private final Consumer<String> say;
     private final Map<String, CompletableFuture<WindowReport>> awaited = new ConcurrentHashMap<>();
     private final Object asking = new Object();
- private CompletableFuture<Roster> asked = CompletableFuture.completedFuture(Roster.NO_CLUSTER);
- private boolean listening;
+    private CompletableFuture<Roster> asked = CompletableFuture.completedFuture(Roster.NO_CLUSTER);
+    private boolean listening;
     private Optional<String> absence = Optional.empty();
     private volatile long askAgainAt = System.nanoTime();
 
@@ -127,22 +127,26 @@ public final class Coordinator implements Workers {
     }
 
     /** A broker that hangs is asked one question at a time. */
- public Roster roster() {
-  CompletableFuture<Roster> answer;
-  synchronized (asking) {
-   if (asked.isDone()) {
-    asked = CompletableFuture.supplyAsync(this::askForRoster, work -> {
-      var thread = new Thread(work, "tranche-roster");
-      thread.setDaemon(true);
-      thread.start();
-    });
-   }
-   answer = asked.copy();
-  }
-  return answer.completeOnTimeout(new Roster(config.toString(), List.of(), 0, "The broker " + config + " does not answer."), LONGEST_ROSTER_WAIT.toMillis(), TimeUnit.MILLISECONDS).join();
- }
+    public Roster roster() {
+        CompletableFuture<Roster> answer;
+        synchronized (asking) {
+            if (asked.isDone()) {
+                asked = CompletableFuture.supplyAsync(this::askForRoster, work -> {
+                    var thread = new Thread(work, "tranche-roster");
+                    thread.setDaemon(true);
+                    thread.start();
+                });
+            }
+            answer = asked.copy();
+        }
+        return answer.completeOnTimeout(
+                        new Roster(config.toString(), List.of(), 0, "The broker " + config + " does not answer."),
+                        LONGEST_ROSTER_WAIT.toMillis(),
+                        TimeUnit.MILLISECONDS)
+                .join();
+    }
 
- private Roster askForRoster() {
+    private Roster askForRoster() {
         try {
             return broker.roster();
         } catch (TrancheException e) {

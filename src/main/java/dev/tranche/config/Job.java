@@ -1,11 +1,11 @@
 package dev.tranche.config;
 
-import java.util.Set;
-import java.util.Objects;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -161,9 +161,14 @@ public record Job(
         return statements.stream().flatMap(sql -> sql.parameters().stream()).toList();
     }
 
-/** Those of the project's parameters that a rule has as a bound. */
-public List<String> parametersOfRules(Set<String> known) {
- return rules.stream().flatMap(rule -> rule.check() instanceof Rule.Range range ? Stream.of(range.min(), range.max()) : Stream.empty())
-   .filter(Objects::nonNull).map(bound -> bound.strip().split("\\W", 2)[0]).filter(known::contains).toList();
-}
+    /** Those of the project's parameters that a rule has as a bound. */
+    public List<String> parametersOfRules(Set<String> known) {
+        return rules.stream()
+                .flatMap(rule ->
+                        rule.check() instanceof Rule.Range range ? Stream.of(range.min(), range.max()) : Stream.empty())
+                .filter(Objects::nonNull)
+                .map(bound -> bound.strip().split("\\W", 2)[0])
+                .filter(known::contains)
+                .toList();
+    }
 }

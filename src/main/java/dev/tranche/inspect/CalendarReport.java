@@ -1,10 +1,11 @@
 package dev.tranche.inspect;
 
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.tranche.ledger.RunRange;
-import java.util.Locale;
 import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The state of each of a job's windows.
  *
@@ -46,5 +47,10 @@ public record CalendarReport(
     public record Span(State state, String first, String last, long windows, boolean gap) {}
 
     /** {@code error} is there just if the window's last try failed. */
-    public record Entry(String window, long rows, long rejected, @Nullable Long run, @Nullable String error) {}
+    public record Entry(
+            String window,
+            long rows,
+            long rejected,
+            @Nullable Long run,
+            @Nullable String error) {}
 }

@@ -1,8 +1,5 @@
 package dev.tranche.inspect;
 
-import dev.tranche.ledger.RunRange;
-import dev.tranche.row.Names;
-import dev.tranche.row.Column;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.ColumnConfig;
@@ -18,6 +15,7 @@ import dev.tranche.export.ExportPlan;
 import dev.tranche.export.FrozenWindow;
 import dev.tranche.export.RemoteReaders;
 import dev.tranche.ledger.ReceiptsTable;
+import dev.tranche.ledger.RunRange;
 import dev.tranche.load.LoadPlan;
 import dev.tranche.load.LoadWindows;
 import dev.tranche.load.TargetLinks;
@@ -27,7 +25,9 @@ import dev.tranche.plan.Mapping;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.TrancheException;
 import dev.tranche.rejects.ErrorTable;
+import dev.tranche.row.Column;
 import dev.tranche.row.ColumnType;
+import dev.tranche.row.Names;
 import dev.tranche.row.Period;
 import dev.tranche.row.Storage;
 import dev.tranche.row.Window;
@@ -37,7 +37,6 @@ import dev.tranche.run.RunConnections;
 import dev.tranche.run.RunRequest;
 import dev.tranche.run.Workspace;
 import dev.tranche.source.Slice;
-import java.time.LocalDateTime;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,7 +46,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.camel.impl.DefaultCamelContext;
-import org.jspecify.annotations.Nullable;
 
 /** Plans a run as the routes would, and stops there. */
 public final class Check {
@@ -105,7 +103,10 @@ public final class Check {
                 null,
                 List.of(),
                 List.of(),
-                null, List.of(), outputs, List.of(),
+                null,
+                List.of(),
+                outputs,
+                List.of(),
                 List.of(),
                 target,
                 context.progress().warnings());
@@ -217,26 +218,30 @@ public final class Check {
                 slices.stream()
                         .findFirst()
                         .flatMap(first -> first.table().map(source -> query(context, source, first, explain)))
-                        .orElse(null), slices.isEmpty() ? List.of() : sourceColumns(context.job(), slices.get(0).sourceColumns()), outputs, statements,
+                        .orElse(null),
+                slices.isEmpty()
+                        ? List.of()
+                        : sourceColumns(context.job(), slices.get(0).sourceColumns()),
+                outputs,
+                statements,
                 receipts,
                 List.of(),
                 context.progress().warnings());
     }
 
-
-
-
-
     private static List<CheckReport.SourceColumn> sourceColumns(Job job, List<Column> columns) {
- List<Column> ignored = job.ignore().stream().flatMap(name -> Names.matching(name, columns, Column::name).stream()).toList();
- var described = new ArrayList<CheckReport.SourceColumn>();
- for (Column column : columns) {
-  described.add(new CheckReport.SourceColumn(described.size() + 1, column.name(), column.type().toString(), ignored.contains(column)));
- }
- return described;
-}
+        List<Column> ignored = job.ignore().stream()
+                .flatMap(name -> Names.matching(name, columns, Column::name).stream())
+                .toList();
+        var described = new ArrayList<CheckReport.SourceColumn>();
+        for (Column column : columns) {
+            described.add(new CheckReport.SourceColumn(
+                    described.size() + 1, column.name(), column.type().toString(), ignored.contains(column)));
+        }
+        return described;
+    }
 
-private static CheckReport.Query query(JobContext context, TableSource source, Slice slice, boolean explain) {
+    private static CheckReport.Query query(JobContext context, TableSource source, Slice slice, boolean explain) {
         Sql select = source.select(slice.checker().reads(), source.in(List.of(slice.window())));
         return new CheckReport.Query(
                 slice.name(),

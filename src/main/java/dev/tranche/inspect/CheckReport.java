@@ -24,14 +24,15 @@ public record CheckReport(
         List<String> windows,
         List<String> frozen,
         @Nullable Query query,
-        List<SourceColumn> source, List<Destination> outputs,
+        List<SourceColumn> source,
+        List<Destination> outputs,
         List<String> errorTable,
         List<String> receipts,
         List<String> target,
         List<String> warnings) {
 
-    /** {@code ignored} if the job lists it under {@code ignore}. */
- public record SourceColumn(int position, String name, String type, boolean ignored) {}
+    /** {@code ignored} if the job itself leaves it out. */
+    public record SourceColumn(int position, String name, String type, boolean ignored) {}
 
     public record Query(String window, String sql, List<String> binds, List<String> plan) {}
 

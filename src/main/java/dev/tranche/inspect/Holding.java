@@ -1,30 +1,31 @@
 package dev.tranche.inspect;
 
-import org.apache.camel.impl.DefaultCamelContext;
-import dev.tranche.store.Stores;
-import java.util.ArrayList;
-import dev.tranche.row.WindowUnit;
-import dev.tranche.row.Period;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import dev.tranche.config.Output;
-import dev.tranche.plan.Coverage;
-import dev.tranche.run.Workspace;
-import java.util.Optional;
-import java.time.Instant;
-import dev.tranche.row.Window;
-import dev.tranche.run.Spool;
-import dev.tranche.load.LoadCoverage;
-import dev.tranche.export.ExportTarget;
-import dev.tranche.store.Store;
 import dev.tranche.config.Job;
-import dev.tranche.publish.Manifest;
-import java.util.List;
+import dev.tranche.config.Output;
+import dev.tranche.export.ExportTarget;
 import dev.tranche.ledger.WindowState;
-import java.util.Map;
+import dev.tranche.load.LoadCoverage;
+import dev.tranche.plan.Coverage;
+import dev.tranche.publish.Manifest;
+import dev.tranche.row.Period;
 import dev.tranche.row.Periods;
-import java.util.Collection;
+import dev.tranche.row.Window;
+import dev.tranche.row.WindowUnit;
 import dev.tranche.run.CleanUps;
+import dev.tranche.run.Spool;
+import dev.tranche.run.Workspace;
+import dev.tranche.store.Store;
+import dev.tranche.store.Stores;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.camel.impl.DefaultCamelContext;
+
 /**
  * What one folder or table has been given of a job's windows, by its own record.
  *
@@ -70,7 +71,9 @@ record Holding(Coverage coverage, Map<Window, Long> rows, Periods unfinished) {
         return new Holding(
                 manifest.coverage(),
                 manifest.windows().entrySet().stream()
-                        .collect(Collectors.toMap(entry -> Window.named(entry.getKey()), entry -> entry.getValue().rows())),
+                        .collect(Collectors.toMap(
+                                entry -> Window.named(entry.getKey()),
+                                entry -> entry.getValue().rows())),
                 Periods.ofWindows(manifest.pending().stream().map(Window::named).toList()));
     }
 

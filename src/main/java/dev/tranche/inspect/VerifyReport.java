@@ -1,9 +1,9 @@
 package dev.tranche.inspect;
 
-import dev.tranche.ledger.RunRange;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.tranche.ledger.RunRange;
 import dev.tranche.row.Period;
 import dev.tranche.run.JobContext;
 import java.math.BigDecimal;

@@ -1,16 +1,23 @@
 package dev.tranche.ledger;
 
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** What one job's runs have left for people to look at, and what they have dismissed of it. */
 public final class JobHistory {
     private static final String OWN_RUNS = " FROM tranche_runs WHERE job = ? AND triggered_by <> 'erase'";
     private static final int MOST_WARNED_RUNS = 20;
 
     /** What a run did with a file. {@code error} is the run's. */
-    public record FileResult(String name, String state, long run, String started, RowCounts rows, @Nullable String error) {}
+    public record FileResult(
+            String name,
+            String state,
+            long run,
+            String started,
+            RowCounts rows,
+            @Nullable String error) {}
 
     private final Ledger ledger;
     private final LedgerDatabase database;
@@ -29,7 +36,8 @@ public final class JobHistory {
     }
 
     private Optional<RunReport> newest(String condition) {
-        return runs("SELECT id" + OWN_RUNS + condition + " ORDER BY id DESC LIMIT 1").stream().findFirst();
+        return runs("SELECT id" + OWN_RUNS + condition + " ORDER BY id DESC LIMIT 1").stream()
+                .findFirst();
     }
 
     /** An erasure is no run of the job. */
@@ -50,16 +58,21 @@ public final class JobHistory {
 
     public void dismissWarningsUpTo(long run) {
         database.updateIdempotently(
-                "UPDATE tranche_runs SET warnings_dismissed = 1 WHERE job = ? AND id <= ? AND status <> 'running' AND warnings <> '[]'", job, run);
+                "UPDATE tranche_runs SET warnings_dismissed = 1 WHERE job = ? AND id <= ? AND status <> 'running' AND warnings <> '[]'",
+                job,
+                run);
     }
 
     public Set<Long> dismissedFailures() {
-        return Set.copyOf(database.query("SELECT id" + OWN_RUNS + " AND failure_dismissed = 1", row -> row.getLong(1), job));
+        return Set.copyOf(
+                database.query("SELECT id" + OWN_RUNS + " AND failure_dismissed = 1", row -> row.getLong(1), job));
     }
 
     public void dismissFailure(long run) {
         database.updateIdempotently(
-                "UPDATE tranche_runs SET failure_dismissed = 1 WHERE job = ? AND id = ? AND status <> 'running'", job, run);
+                "UPDATE tranche_runs SET failure_dismissed = 1 WHERE job = ? AND id = ? AND status <> 'running'",
+                job,
+                run);
     }
 
     /** For a job that reads files: those whose names have this text, the newest first. A replay's results are no files. */

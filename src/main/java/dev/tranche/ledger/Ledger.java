@@ -117,10 +117,10 @@ public final class Ledger implements AutoCloseable {
     }
 
     public JobHistory history(String job) {
- return new JobHistory(this, database, job);
-}
+        return new JobHistory(this, database, job);
+    }
 
-public Firings firings() {
+    public Firings firings() {
         return new Firings(database);
     }
 
@@ -172,7 +172,7 @@ public Firings firings() {
                 "UPDATE tranche_runs SET (status, finished, exit_code, error, command_exit, command_output, parameters, warnings, "
                         + ROW_COUNTS
                         + ", windows_written, windows_unchanged, windows_emptied, windows_failed, windows_left, request, window_range)"
- + " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+                        + " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
                 report.status(),
                 report.finished(),
                 report.exit(),
@@ -190,7 +190,11 @@ public Firings firings() {
                 windows.written(),
                 windows.unchanged(),
                 windows.emptied(),
-                windows.failed(), windows.left(), report.request() == null ? null : Json.write(report.request()), report.range() == null ? null : Json.write(report.range()), report.run());
+                windows.failed(),
+                windows.left(),
+                report.request() == null ? null : Json.write(report.request()),
+                report.range() == null ? null : Json.write(report.range()),
+                report.run());
     }
 
     public void record(String job, long run, WindowResult result) {
@@ -210,7 +214,8 @@ public Firings firings() {
                 rows.deleted(),
                 rows.corrected());
         // A frozen window keeps the counts that it had, and one that was rolled back for another's fault its state.
- if (Window.find(result.window()).isPresent() && !result.wasOnlyRolledBack()
+        if (Window.find(result.window()).isPresent()
+                && !result.wasOnlyRolledBack()
                 && (result.state() != WindowResult.State.UNCHANGED || rows.read() + rows.written() > 0)) {
             database.updateIdempotently(
                     "INSERT INTO tranche_window_states (job, name, state, rows_written, rows_rejected, run) VALUES (?, ?, ?, ?, ?, ?)"
@@ -250,7 +255,7 @@ public Firings firings() {
     public void prune(Instant before) {
         String old =
                 "FROM tranche_runs WHERE started < ? AND triggered_by <> 'erase' AND id NOT IN (SELECT MAX(id) FROM tranche_runs GROUP BY job, status, overridden, windows_written > 0, warnings <> '[]')"
- + " AND id NOT IN (SELECT run FROM tranche_window_states WHERE state = 'failed')";
+                        + " AND id NOT IN (SELECT run FROM tranche_window_states WHERE state = 'failed')";
         database.update("DELETE FROM tranche_windows WHERE run IN (SELECT id " + old + ")", before.toString());
         database.update("DELETE " + old, before.toString());
     }
@@ -325,11 +330,14 @@ public Firings firings() {
         return database.query(
                 "SELECT * FROM tranche_windows WHERE run = ? ORDER BY detail",
                 row -> new WindowResult(
-                        row.getLong("detail"),
-                        row.getString("name"),
-                        WindowResult.State.valueOf(row.getString("state").toUpperCase(Locale.ROOT)),
-                        rowCounts(row),
-                        row.getString("error")).asTheTotalsCountIt(), run);
+                                row.getLong("detail"),
+                                row.getString("name"),
+                                WindowResult.State.valueOf(
+                                        row.getString("state").toUpperCase(Locale.ROOT)),
+                                rowCounts(row),
+                                row.getString("error"))
+                        .asTheTotalsCountIt(),
+                run);
     }
 
     static RowCounts rowCounts(ResultSet row) throws SQLException {
@@ -343,10 +351,10 @@ public Firings firings() {
     }
 
     private static <T> @Nullable T parsed(@Nullable String json, Class<T> type) throws JsonProcessingException {
- return json == null ? null : Json.MAPPER.readValue(json, type);
-}
+        return json == null ? null : Json.MAPPER.readValue(json, type);
+    }
 
-private static RunReport report(ResultSet row) throws SQLException {
+    private static RunReport report(ResultSet row) throws SQLException {
         try {
             return new RunReport(
                     row.getLong("id"),
@@ -359,7 +367,8 @@ private static RunReport report(ResultSet row) throws SQLException {
                             row.getLong("windows_written"),
                             row.getLong("windows_unchanged"),
                             row.getLong("windows_emptied"),
-                            row.getLong("windows_failed"), row.getLong("windows_left")),
+                            row.getLong("windows_failed"),
+                            row.getLong("windows_left")),
                     List.of(Json.MAPPER.readValue(row.getString("warnings"), String[].class)),
                     row.getString("triggered_by"),
                     row.getString("started"),
@@ -370,7 +379,9 @@ private static RunReport report(ResultSet row) throws SQLException {
                             ? null
                             : new CommandResult(
                                     row.getObject("command_exit") == null ? null : row.getInt("command_exit"),
-                                    row.getString("command_output")), parsed(row.getString("request"), RunOrder.class), parsed(row.getString("window_range"), RunRange.class));
+                                    row.getString("command_output")),
+                    parsed(row.getString("request"), RunOrder.class),
+                    parsed(row.getString("window_range"), RunRange.class));
         } catch (JsonProcessingException e) {
             throw new SQLException("run " + row.getLong("id") + " is damaged", e);
         }

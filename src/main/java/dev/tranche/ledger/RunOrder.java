@@ -1,8 +1,9 @@
 package dev.tranche.ledger;
 
-import org.jspecify.annotations.Nullable;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How a run was asked to differ from its job's usual ones. Dates are date expressions, as written.
  *

@@ -1,8 +1,9 @@
 package dev.tranche.ledger;
 
+import dev.tranche.row.Period;
 import java.time.LocalDateTime;
 import org.jspecify.annotations.Nullable;
-import dev.tranche.row.Period;
+
 /** Whole windows, in wall time. {@code to} is exclusive, and null is no bound. */
 public record RunRange(@Nullable String from, @Nullable String to) {
     public static RunRange of(Period period) {

@@ -1,6 +1,5 @@
 package dev.tranche.ledger;
 
-import java.util.Objects;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tranche.problem.Suggestions;
 import java.time.Duration;
@@ -9,6 +8,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -39,11 +39,13 @@ public record RunReport(
         @Nullable String finished,
         @Nullable Integer exit,
         @Nullable String error,
-        @Nullable CommandResult command, @Nullable RunOrder request, @Nullable RunRange range) {
- /** The error of a run that a user stopped. */
- public static final String CANCELLED = "The run was cancelled.";
+        @Nullable CommandResult command,
+        @Nullable RunOrder request,
+        @Nullable RunRange range) {
+    /** The error of a run that a user stopped. */
+    public static final String CANCELLED = "The run was cancelled.";
 
- public static final String SERVER_STOPPED = "The server was stopped.";
+    public static final String SERVER_STOPPED = "The server was stopped.";
 
     public static final String RUNNING = "running";
     public static final String SUCCEEDED = "succeeded";
@@ -53,22 +55,52 @@ public record RunReport(
     public static final String SKIPPED = "skipped";
 
     /** For what has no request or range. */
- public RunReport(@Nullable Long run, String job, String status, Map<String, @Nullable String> parameters, RowCounts rows, WindowCounts windows, List<String> warnings, @Nullable String trigger, String started, @Nullable String finished, @Nullable Integer exit, @Nullable String error, @Nullable CommandResult command) {
-  this(run, job, status, parameters, rows, windows, warnings, trigger, started, finished, exit, error, command, null, null);
- }
+    public RunReport(
+            @Nullable Long run,
+            String job,
+            String status,
+            Map<String, @Nullable String> parameters,
+            RowCounts rows,
+            WindowCounts windows,
+            List<String> warnings,
+            @Nullable String trigger,
+            String started,
+            @Nullable String finished,
+            @Nullable Integer exit,
+            @Nullable String error,
+            @Nullable CommandResult command) {
+        this(
+                run,
+                job,
+                status,
+                parameters,
+                rows,
+                windows,
+                warnings,
+                trigger,
+                started,
+                finished,
+                exit,
+                error,
+                command,
+                null,
+                null);
+    }
 
- /** {@code cancelled} or {@code interrupted}, for a failed run that met no fault. */
- @JsonProperty
- public @Nullable String ending() {
-  if (CANCELLED.equals(error)) { return "cancelled"; }
-  return Ledger.INTERRUPTED.equals(error) || SERVER_STOPPED.equals(error) ? "interrupted" : null;
- }
+    /** {@code cancelled} or {@code interrupted}, for a failed run that met no fault. */
+    @JsonProperty
+    public @Nullable String ending() {
+        if (CANCELLED.equals(error)) {
+            return "cancelled";
+        }
+        return Ledger.INTERRUPTED.equals(error) || SERVER_STOPPED.equals(error) ? "interrupted" : null;
+    }
 
- public String outcome() {
-  return Objects.requireNonNullElse(ending(), status);
- }
+    public String outcome() {
+        return Objects.requireNonNullElse(ending(), status);
+    }
 
- /** Empty for a run that has not ended. */
+    /** Empty for a run that has not ended. */
     public Optional<Duration> duration() {
         return Optional.ofNullable(finished).map(end -> Duration.between(Instant.parse(started), Instant.parse(end)));
     }
@@ -87,7 +119,10 @@ public record RunReport(
         }
         return String.format(
                 Locale.ROOT,
-                "%s: %s %s%s. Rows: %,d read, %,d written, %,d rejected%s%s%s. Windows: %,d written, %,d unchanged, %,d emptied, %,d failed%s.", job, run == null ? "dry run" : "run " + run, outcome(),
+                "%s: %s %s%s. Rows: %,d read, %,d written, %,d rejected%s%s%s. Windows: %,d written, %,d unchanged, %,d emptied, %,d failed%s.",
+                job,
+                run == null ? "dry run" : "run " + run,
+                outcome(),
                 finished == null ? "" : " in " + durationText(),
                 rows.read(),
                 rows.written(),
@@ -98,7 +133,8 @@ public record RunReport(
                 windows.written(),
                 windows.unchanged(),
                 windows.emptied(),
-                windows.failed(), windows.left() == 0 ? "" : String.format(Locale.ROOT, ", %,d left", windows.left()));
+                windows.failed(),
+                windows.left() == 0 ? "" : String.format(Locale.ROOT, ", %,d left", windows.left()));
     }
 
     public static String summaryOfFamily(String family, List<RunReport> runs) {

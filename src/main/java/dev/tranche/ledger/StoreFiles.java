@@ -57,9 +57,15 @@ public final class StoreFiles {
         database.updateIdempotently("DELETE FROM tranche_store_files WHERE job = ? AND path = ?", job, key);
     }
 
-/** By their keys, the runs that refused them. */
-public Map<String, Long> refused() {
- return database.query("SELECT path, run FROM tranche_store_files WHERE job = ? AND scope = ? AND refused = 1", row -> Map.entry(row.getString(1), row.getLong(2)), job, scope)
-  .stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-}
+    /** By their keys, the runs that refused them. */
+    public Map<String, Long> refused() {
+        return database
+                .query(
+                        "SELECT path, run FROM tranche_store_files WHERE job = ? AND scope = ? AND refused = 1",
+                        row -> Map.entry(row.getString(1), row.getLong(2)),
+                        job,
+                        scope)
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
 }

@@ -3,7 +3,12 @@ package dev.tranche.ledger;
 import com.fasterxml.jackson.annotation.JsonInclude;
 
 /** {@code left} are those that a run did not get to finish because it was stopped. */
-public record WindowCounts(long written, long unchanged, long emptied, long failed, @JsonInclude(JsonInclude.Include.NON_DEFAULT) long left) {
+public record WindowCounts(
+        long written,
+        long unchanged,
+        long emptied,
+        long failed,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) long left) {
     public static final WindowCounts NONE = new WindowCounts(0, 0, 0, 0);
 
     public WindowCounts(long written, long unchanged, long emptied, long failed) {

@@ -15,10 +15,11 @@ public record WindowResult(
         String window,
         State state,
         RowCounts rows,
-        @Nullable String error, @Nullable Long unchangedRows) {
- public WindowResult(long detail, String window, State state, RowCounts rows, @Nullable String error) {
-   this(detail, window, state, rows, error, null);
- }
+        @Nullable String error,
+        @Nullable Long unchangedRows) {
+    public WindowResult(long detail, String window, State state, RowCounts rows, @Nullable String error) {
+        this(detail, window, state, rows, error, null);
+    }
 
     public enum State {
         WRITTEN,
@@ -44,14 +45,15 @@ public record WindowResult(
                 : new WindowResult(detail, window, State.FAILED, rows.noneWritten(), error);
     }
 
-/** An unchanged window's rows were not written, so they stay out of the totals, unless that would hide rejects. */
-WindowResult asTheTotalsCountIt() {
- return state == State.UNCHANGED && rows.written() > 0 && rows.rejected() + rows.reported() == 0
-   ? new WindowResult(detail, window, state, RowCounts.NONE, error, rows.written()) : this;
-}
+    /** An unchanged window's rows were not written, so they stay out of the totals, unless that would hide rejects. */
+    WindowResult asTheTotalsCountIt() {
+        return state == State.UNCHANGED && rows.written() > 0 && rows.rejected() + rows.reported() == 0
+                ? new WindowResult(detail, window, state, RowCounts.NONE, error, rows.written())
+                : this;
+    }
 
-/** Whether it has failed with its load, and with no fault of its own. */
-boolean wasOnlyRolledBack() {
- return state == State.FAILED && error == null && rows.rejected() == 0;
-}
+    /** Whether it has failed with its load, and with no fault of its own. */
+    boolean wasOnlyRolledBack() {
+        return state == State.FAILED && error == null && rows.rejected() == 0;
+    }
 }

@@ -1,10 +1,10 @@
 package dev.tranche.load;
 
-import dev.tranche.ledger.RowCounts;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.ConnectionConfig;
 import dev.tranche.database.Session;
+import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowResult;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.DataRefusedException;
@@ -200,9 +200,9 @@ public final class Load {
                             .map(WindowResult::rolledBack)
                             .forEach(result -> run.record(result, result.rows()));
                     if (run.context().isCancelled()) {
-   run.progress().count(WindowResult.State.FAILED, last.untried(), RowCounts.NONE);
- }
- last.rollBack();
+                        run.progress().count(WindowResult.State.FAILED, last.untried(), RowCounts.NONE);
+                    }
+                    last.rollBack();
                 });
             }
         }

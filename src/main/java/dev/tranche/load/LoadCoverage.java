@@ -1,6 +1,5 @@
 package dev.tranche.load;
 
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -20,6 +19,7 @@ import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -109,10 +109,10 @@ public record LoadCoverage(
     }
 
     public static Optional<LoadCoverage> recorded(Ledger ledger, String job) {
- return ledger.coverage().read(job).map(LoadCoverage::parse);
-}
+        return ledger.coverage().read(job).map(LoadCoverage::parse);
+    }
 
-private static LoadCoverage parse(String json) {
+    private static LoadCoverage parse(String json) {
         try {
             if (Json.MAPPER.readTree(json).path("version").asInt() > VERSION) {
                 throw new ConfigException(

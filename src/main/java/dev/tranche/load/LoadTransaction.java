@@ -1,8 +1,5 @@
 package dev.tranche.load;
 
-import dev.tranche.row.Window;
-import java.util.Set;
-import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.Job;
@@ -17,6 +14,7 @@ import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowResult;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.rejects.ErrorLog;
+import dev.tranche.row.Window;
 import dev.tranche.run.CleanUps;
 import dev.tranche.run.MemoryBudget;
 import dev.tranche.run.RejectGroup;
@@ -29,7 +27,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -261,9 +261,12 @@ public final class LoadTransaction {
         errorLog.ifPresent(ErrorLog::rollBackAll);
     }
 
-/** How many windows or files have no result. Most sources have no undated rows, so that window does not count. */
-long untried() {
- Set<String> tried = results.stream().map(WindowResult::window).collect(Collectors.toSet());
- return change.stream().flatMap(planned -> planned.slices().stream()).filter(slice -> !tried.contains(slice.name()) && !(slice.window() instanceof Window.Undated)).count();
-}
+    /** How many windows or files have no result. Most sources have no undated rows, so that window does not count. */
+    long untried() {
+        Set<String> tried = results.stream().map(WindowResult::window).collect(Collectors.toSet());
+        return change.stream()
+                .flatMap(planned -> planned.slices().stream())
+                .filter(slice -> !tried.contains(slice.name()) && !(slice.window() instanceof Window.Undated))
+                .count();
+    }
 }

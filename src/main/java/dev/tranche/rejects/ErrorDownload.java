@@ -37,7 +37,8 @@ public final class ErrorDownload {
     }
 
     /** {@code rows} hands each row to the consumer that it is given. */
-    public static long write(List<String> header, Consumer<Consumer<List<@Nullable String>>> rows, OutputStream out) throws IOException {
+    public static long write(List<String> header, Consumer<Consumer<List<@Nullable String>>> rows, OutputStream out)
+            throws IOException {
         // Without a byte-order mark, Excel reads the file in a legacy encoding.
         out.write("\uFEFF".getBytes(UTF_8));
         var count = new AtomicLong();
@@ -48,7 +49,7 @@ public final class ErrorDownload {
             var exchange = new DefaultExchange(camel);
             Consumer<List<? extends @Nullable String>> marshal = values -> marshal(csv, exchange, values, out);
             marshal.accept(header);
- rows.accept(row -> {
+            rows.accept(row -> {
                 marshal.accept(row);
                 count.incrementAndGet();
             });

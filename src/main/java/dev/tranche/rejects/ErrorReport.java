@@ -90,7 +90,7 @@ public record ErrorReport(ErrorTable table, String job, long lastRun) {
 
     /** A condition that takes the job and its last run. */
     String current() {
-        return "{JOB} = ? AND ({STATUS} <> 'rolled-back' OR {RUN} = ?" 
+        return "{JOB} = ? AND ({STATUS} <> 'rolled-back' OR {RUN} = ?"
                 + (table.has(ErrorColumn.FINGERPRINT.columnName()) ? " OR {FINGERPRINT} IS NOT NULL)" : ")");
     }
 

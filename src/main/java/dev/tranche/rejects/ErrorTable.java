@@ -34,9 +34,11 @@ public final class ErrorTable {
     private static final long MOST_CHARACTERS_FETCHED = 4_000_000;
 
     /** A column's own name may have braces too. */
- private static final Pattern SLOT = Pattern.compile(Stream.of(ErrorColumn.values()).map(ErrorColumn::name).collect(Collectors.joining("|", "\\{(table|", ")}")));
+    private static final Pattern SLOT = Pattern.compile(Stream.of(ErrorColumn.values())
+            .map(ErrorColumn::name)
+            .collect(Collectors.joining("|", "\\{(table|", ")}")));
 
- private final Session session;
+    private final Session session;
     private final TableName name;
     private final List<DbColumn> existing;
 
@@ -85,16 +87,17 @@ public final class ErrorTable {
     }
 
     boolean isText(String column) {
- return find(column).filter(found -> found.type().isTextual()).isPresent();
-}
+        return find(column).filter(found -> found.type().isTextual()).isPresent();
+    }
 
-/** A text as this table would hold it. */
-String stored(String text) {
- boolean asciiOnly = text.chars().anyMatch(character -> character > 127) && !session.call("ask for the encoding", () -> session.dialect().storesUnicode(session));
- return StoredText.escape(text, asciiOnly);
-}
+    /** A text as this table would hold it. */
+    String stored(String text) {
+        boolean asciiOnly = text.chars().anyMatch(character -> character > 127)
+                && !session.call("ask for the encoding", () -> session.dialect().storesUnicode(session));
+        return StoredText.escape(text, asciiOnly);
+    }
 
-List<String> dataColumns() {
+    List<String> dataColumns() {
         return existing.stream()
                 .map(DbColumn::name)
                 .filter(column -> !ErrorColumn.isControl(column))
@@ -103,8 +106,7 @@ List<String> dataColumns() {
 
     /** Replaces {@code {table}} and each {@code {STATUS}} or the like with its quoted name. */
     String sql(String template) {
-        return SLOT
-                .matcher(template)
+        return SLOT.matcher(template)
                 .replaceAll(slot -> Matcher.quoteReplacement(
                         slot.group(1).equals("table")
                                 ? session.quote(name)

@@ -1,22 +1,24 @@
 package dev.tranche.rejects;
 
-import dev.tranche.problem.ConfigException;
-import java.util.ArrayList;
-import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tranche.database.Dialect;
+import dev.tranche.problem.ConfigException;
+import java.io.IOException;
 import java.io.OutputStream;
-import java.util.stream.Collectors;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
-import java.util.TreeMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
-import java.util.List;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.Map;
-import java.util.Comparator;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNull;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Searches, counts and pages through a job's error rows. The database does the work, so their number costs no memory. */
 public record RejectBrowser(ErrorReport report) {
     public static final String VERSION_COLUMN = "ERR$$$_VERSION";
@@ -43,7 +45,8 @@ public record RejectBrowser(ErrorReport report) {
             RejectFilter.Condition condition = filter.on(report);
             // Only the ids go through the sort.
             table().stream(
-                    "SELECT {ID} FROM {table} WHERE " + condition.sql() + order(sort, descending) + table().session().dialect().page(offset, most + 1),
+                    "SELECT {ID} FROM {table} WHERE " + condition.sql() + order(sort, descending)
+                            + table().session().dialect().page(offset, most + 1),
                     condition.binds(),
                     row -> ids.add(requireNonNull(row.get(0))));
         }
@@ -69,12 +72,21 @@ public record RejectBrowser(ErrorReport report) {
                 String column = table().dataColumns().stream()
                         .filter(name -> sort.equals("values." + name))
                         .findFirst()
-                        .orElseThrow(() -> new ConfigException("`sort` is run, origin, status, reason, or `values.` and a column's name."));
+                        .orElseThrow(() -> new ConfigException(
+                                "`sort` is run, origin, status, reason, or `values.` and a column's name."));
                 keys.add(table().isText(column) ? dialect.sortable(table().quoted(column)) : table().quoted(column));
             }
         }
-        keys.addAll(List.of("{RUN}", "{DETAIL}", length + "({ORIGIN})", dialect.sortable("{ORIGIN}"), length + "({ID})", dialect.sortable("{ID}")));
-        return keys.stream().map(key -> descending ? key + " DESC" : key).collect(Collectors.joining(", ", " ORDER BY ", ""));
+        keys.addAll(List.of(
+                "{RUN}",
+                "{DETAIL}",
+                length + "({ORIGIN})",
+                dialect.sortable("{ORIGIN}"),
+                length + "({ID})",
+                dialect.sortable("{ID}")));
+        return keys.stream()
+                .map(key -> descending ? key + " DESC" : key)
+                .collect(Collectors.joining(", ", " ORDER BY ", ""));
     }
 
     public Optional<RejectedRow> row(String id) {
@@ -93,7 +105,8 @@ public record RejectBrowser(ErrorReport report) {
             table().stream(
                     RejectedRow.columnsOf(table()),
                     "{JOB} = ? AND " + ErrorTable.idAmong(ids),
-                    Stream.concat(Stream.of(report.job()), ids.stream().map(id -> StoredText.escape(id, false))).toList(),
+                    Stream.concat(Stream.of(report.job()), ids.stream().map(id -> StoredText.escape(id, false)))
+                            .toList(),
                     "",
                     0,
                     stored -> {
@@ -110,7 +123,8 @@ public record RejectBrowser(ErrorReport report) {
      * @param withoutValues a database's reason may quote the row, so this names only the column, rule or constraint
      */
     public Counts counts(RejectFilter filter, boolean withoutValues) {
-        Comparator<Group> largestFirst = Comparator.comparingLong(Group::rows).reversed().thenComparing(Group::reason);
+        Comparator<Group> largestFirst =
+                Comparator.comparingLong(Group::rows).reversed().thenComparing(Group::reason);
         var statuses = new TreeMap<String, Long>();
         var largest = new PriorityQueue<>(largestFirst.reversed());
         if (table().hasRowsOfTranche()) {
@@ -120,7 +134,10 @@ public record RejectBrowser(ErrorReport report) {
                     "SELECT " + groups + ", COUNT(*) FROM {table} WHERE " + condition.sql() + " GROUP BY " + groups,
                     condition.binds(),
                     row -> {
-                        var group = new Group(StoredText.unescape(requireNonNullElse(row.get(0), "")), requireNonNull(row.get(1)), Long.parseLong(requireNonNull(row.get(2))));
+                        var group = new Group(
+                                StoredText.unescape(requireNonNullElse(row.get(0), "")),
+                                requireNonNull(row.get(1)),
+                                Long.parseLong(requireNonNull(row.get(2))));
                         statuses.merge(group.status(), group.rows(), Long::sum);
                         largest.add(group);
                         if (largest.size() > MOST_GROUPS) {

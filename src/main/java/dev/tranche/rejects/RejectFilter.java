@@ -1,10 +1,11 @@
 package dev.tranche.rejects;
 
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
-import java.util.Collections;
-import java.util.Locale;
-import java.util.List;
+
 /**
  * Which of a job's error rows are meant. An empty text is no condition.
  *
@@ -18,13 +19,16 @@ public record RejectFilter(String search, String status, String reason, String o
     /** A condition with the slots of {@link ErrorTable#sql}, and its values. */
     record Condition(String sql, List<Object> binds) {
         Condition and(String more, Object... values) {
-            return new Condition(sql + " AND " + more, Stream.concat(binds.stream(), Stream.of(values)).toList());
+            return new Condition(
+                    sql + " AND " + more,
+                    Stream.concat(binds.stream(), Stream.of(values)).toList());
         }
     }
 
     Condition on(ErrorReport report) {
         Condition all = inAnyStatus(report);
-        Condition some = status.isEmpty() ? all.and("{STATUS} IN (" + StoredRows.LISTED + ")") : all.and("{STATUS} = ?", status);
+        Condition some =
+                status.isEmpty() ? all.and("{STATUS} IN (" + StoredRows.LISTED + ")") : all.and("{STATUS} = ?", status);
         return reason.isEmpty() ? some : some.and("{REASON} = ?", report.table().stored(reason));
     }
 
@@ -52,7 +56,8 @@ public record RejectFilter(String search, String status, String reason, String o
         // Lowering a million texts by a locale's rules takes several times as long as the scan itself.
         List<String> tests = Stream.concat(
                         table.dataColumns().stream(),
-                        Stream.of(ErrorColumn.ORIGIN, ErrorColumn.ID, ErrorColumn.REASON, ErrorColumn.MESSAGE).map(ErrorColumn::columnName))
+                        Stream.of(ErrorColumn.ORIGIN, ErrorColumn.ID, ErrorColumn.REASON, ErrorColumn.MESSAGE)
+                                .map(ErrorColumn::columnName))
                 .filter(table::isText)
                 .map(table::quoted)
                 .map(column -> !hasLetters
@@ -62,7 +67,9 @@ public record RejectFilter(String search, String status, String reason, String o
                                 : "LOWER(" + column + ") LIKE LOWER(?) ESCAPE '!'")
                 .toList();
         String pattern = "%" + like(isAscii ? text.toLowerCase(Locale.ROOT) : text) + "%";
-        return condition.and("(" + String.join(" OR ", tests) + ")", Collections.nCopies(tests.size(), pattern).toArray());
+        return condition.and(
+                "(" + String.join(" OR ", tests) + ")",
+                Collections.nCopies(tests.size(), pattern).toArray());
     }
 
     /** SQL Server reads a bracket as the start of a set, and Oracle lets none be escaped, so it stands for any character. */

@@ -1,20 +1,21 @@
 package dev.tranche.rejects;
 
-import java.util.ArrayList;
-import java.security.MessageDigest;
-import java.util.Locale;
-import java.util.stream.Stream;
-import java.util.regex.Pattern;
-import dev.tranche.row.Sha256;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
-import java.util.LinkedHashMap;
-import java.util.Optional;
-import java.util.List;
-import java.util.function.Function;
-import java.util.Map;
-import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tranche.row.Sha256;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One error row, for people.
@@ -40,36 +41,49 @@ public record RejectedRow(
         @Nullable Map<String, @Nullable String> original,
         List<String> cut) {
     private static final List<ErrorColumn> CONTROLS = List.of(
-            ErrorColumn.ID, ErrorColumn.STATUS, ErrorColumn.ORIGIN, ErrorColumn.RUN, ErrorColumn.LOGGED_AT,
-            ErrorColumn.REPLAYED_AT, ErrorColumn.REASON, ErrorColumn.MESSAGE, ErrorColumn.ORIGINAL);
+            ErrorColumn.ID,
+            ErrorColumn.STATUS,
+            ErrorColumn.ORIGIN,
+            ErrorColumn.RUN,
+            ErrorColumn.LOGGED_AT,
+            ErrorColumn.REPLAYED_AT,
+            ErrorColumn.REASON,
+            ErrorColumn.MESSAGE,
+            ErrorColumn.ORIGINAL);
     private static final int TO_THE_SECOND = "2025-01-31 12:00:00".length();
 
     static List<String> columnsOf(ErrorTable table) {
-        return Stream.concat(CONTROLS.stream().map(ErrorColumn::columnName), table.dataColumns().stream()).toList();
+        return Stream.concat(CONTROLS.stream().map(ErrorColumn::columnName), table.dataColumns().stream())
+                .toList();
     }
 
     /** {@code stored} has the {@link #columnsOf} a table whose data columns are {@code names}. */
     static RejectedRow of(List<@Nullable String> stored, List<String> names, int longest) {
-        Function<ErrorColumn, Optional<String>> control =
-                column -> Optional.ofNullable(stored.get(CONTROLS.indexOf(column))).map(StoredText::unescape);
+        Function<ErrorColumn, Optional<String>> control = column ->
+                Optional.ofNullable(stored.get(CONTROLS.indexOf(column))).map(StoredText::unescape);
         List<@Nullable String> data = stored.subList(CONTROLS.size(), stored.size());
         Optional<Original> original = control.apply(ErrorColumn.ORIGINAL).map(Original::parse);
         var spellings = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
-        original.ifPresent(was -> was.values().properties().forEach(value -> spellings.put(value.getKey(), value.getKey())));
+        original.ifPresent(
+                was -> was.values().properties().forEach(value -> spellings.put(value.getKey(), value.getKey())));
         var values = new LinkedHashMap<String, @Nullable String>();
         var corrected = new LinkedHashMap<String, @Nullable String>();
         var cut = new ArrayList<String>();
         for (String name : names) {
-            String value = Optional.ofNullable(data.get(values.size())).map(StoredText::unescape).orElse(null);
+            String value = Optional.ofNullable(data.get(values.size()))
+                    .map(StoredText::unescape)
+                    .orElse(null);
             values.put(name, start(value, longest));
             if (value != null && value.length() > longest) {
                 cut.add(name);
             }
             String spelling = spellings.getOrDefault(name, name);
-            original.filter(was -> !was.had(spelling, value)).ifPresent(was -> corrected.put(name, start(was.value(spelling), longest)));
+            original.filter(was -> !was.had(spelling, value))
+                    .ifPresent(was -> corrected.put(name, start(was.value(spelling), longest)));
         }
         String reason = control.apply(ErrorColumn.REASON).orElse("");
-        String message = requireNonNullElse(start(control.apply(ErrorColumn.MESSAGE).orElse(null), longest), "");
+        String message =
+                requireNonNullElse(start(control.apply(ErrorColumn.MESSAGE).orElse(null), longest), "");
         return new RejectedRow(
                 control.apply(ErrorColumn.ID).orElse(""),
                 versionOf(data),
@@ -83,7 +97,10 @@ public record RejectedRow(
                 values,
                 // A database puts the columns of a key in parentheses, and others in quotes.
                 names.stream()
-                        .filter(name -> blames(reason, name) || Pattern.compile("(?i)(Key \\((\\w+, )*|column \")" + Pattern.quote(name) + "[,)\"]").matcher(message).find())
+                        .filter(name -> blames(reason, name)
+                                || Pattern.compile("(?i)(Key \\((\\w+, )*|column \")" + Pattern.quote(name) + "[,)\"]")
+                                        .matcher(message)
+                                        .find())
                         .toList(),
                 original.isPresent() ? corrected : null,
                 cut);

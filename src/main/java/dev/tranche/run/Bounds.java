@@ -1,12 +1,12 @@
 package dev.tranche.run;
 
-import dev.tranche.row.WindowUnit;
-import dev.tranche.row.Period;
 import dev.tranche.config.DateExpression;
 import dev.tranche.config.Job;
 import dev.tranche.config.Moment;
 import dev.tranche.config.WindowConfig;
 import dev.tranche.problem.ConfigException;
+import dev.tranche.row.Period;
+import dev.tranche.row.WindowUnit;
 import java.time.LocalDateTime;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +55,9 @@ public record Bounds(
         return value.map(Moment::wallTime).orElse(null);
     }
 
-Period inWhole(WindowUnit unit) {
- return Period.within(from == null ? Period.CALENDAR.start() : unit.floor(from), to == null ? Period.CALENDAR.end() : unit.ceiling(to));
-}
+    Period inWhole(WindowUnit unit) {
+        return Period.within(
+                from == null ? Period.CALENDAR.start() : unit.floor(from),
+                to == null ? Period.CALENDAR.end() : unit.ceiling(to));
+    }
 }

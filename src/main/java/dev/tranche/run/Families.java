@@ -28,7 +28,7 @@ import java.util.stream.Collectors;
 
 /** Finds the tables of a project's families. */
 public final class Families {
-    
+
     private final Databases databases;
     private final Ledger ledger;
 
@@ -37,8 +37,8 @@ public final class Families {
 
     private record Listing(TableFamily family, Map<String, TableFamily.Member> byJob) {}
 
-    Families( Databases databases, Ledger ledger) {
-        
+    Families(Databases databases, Ledger ledger) {
+
         this.databases = databases;
         this.ledger = ledger;
     }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.DateExpression;
 import dev.tranche.config.Job;
-import dev.tranche.config.Rule;
 import dev.tranche.config.WindowConfig;
 import dev.tranche.database.SharedMoment;
 import dev.tranche.plan.Reach;
@@ -14,7 +13,6 @@ import dev.tranche.row.Window;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * A job with its parameters evaluated, and all that planning and reading it need. It holds no lock and is not in the

@@ -23,7 +23,7 @@ public final class Progress {
     private int planned;
     private int done;
     private int warningsLeftOut;
- private boolean stopping;
+    private boolean stopping;
 
     /** {@code rows} includes those of windows still being read. */
     public record Snapshot(int windowsDone, int windowsPlanned, long rows, boolean stopping) {}
@@ -38,9 +38,11 @@ public final class Progress {
     }
 
     /** The windows that fail from now on have only been cut short. */
- public synchronized void stop() { stopping = true; }
+    public synchronized void stop() {
+        stopping = true;
+    }
 
- public void saw(long rowCount) {
+    public void saw(long rowCount) {
         rowsSeen.add(rowCount);
     }
 
@@ -50,10 +52,10 @@ public final class Progress {
 
     public synchronized void count(WindowResult.State state, long windowCount, RowCounts windowRows) {
         if (stopping && state == WindowResult.State.FAILED) {
- windows = windows.plusLeft(windowCount);
- return;
- }
- windows = windows.plus(state, windowCount);
+            windows = windows.plusLeft(windowCount);
+            return;
+        }
+        windows = windows.plus(state, windowCount);
         rows = rows.plus(windowRows);
     }
 

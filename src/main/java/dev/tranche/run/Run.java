@@ -42,8 +42,9 @@ public record Run(JobContext context, long id, Instant started, String trigger, 
     public void record(WindowResult result, RowCounts towardsTotal) {
         progress().count(result.state(), 1, towardsTotal);
         try {
-            boolean wasCutShort = result.state() == WindowResult.State.FAILED && progress().snapshot().stopping();
- if (!has(RunRequest.Flag.DRY_RUN) && !wasCutShort) {
+            boolean wasCutShort = result.state() == WindowResult.State.FAILED
+                    && progress().snapshot().stopping();
+            if (!has(RunRequest.Flag.DRY_RUN) && !wasCutShort) {
                 context.workspace().ledger().record(job().name(), id, result);
             }
         } catch (OperationFailedException e) {

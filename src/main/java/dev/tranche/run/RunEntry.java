@@ -1,11 +1,11 @@
 package dev.tranche.run;
 
-import dev.tranche.ledger.RunRange;
-import dev.tranche.config.WindowConfig;
 import dev.tranche.config.Job;
 import dev.tranche.config.Notification;
 import dev.tranche.config.Project;
+import dev.tranche.config.WindowConfig;
 import dev.tranche.ledger.JobLock;
+import dev.tranche.ledger.RunRange;
 import dev.tranche.ledger.RunReport;
 import dev.tranche.problem.JobRunningException;
 import dev.tranche.problem.RunSkippedException;
@@ -44,7 +44,7 @@ public final class RunEntry {
     private @Nullable Job job;
     private volatile @Nullable Parameters parameters;
     private volatile @Nullable RunRange range;
- private @Nullable Outcome outcome;
+    private @Nullable Outcome outcome;
 
     private RunEntry(Workspace workspace, Submission submission, JobLock lock) {
         this.workspace = workspace;
@@ -132,7 +132,7 @@ public final class RunEntry {
     /** From any thread. */
     public void cancel(String reason) {
         progress().stop();
- cancellation.cancel(reason);
+        cancellation.cancel(reason);
     }
 
     public void awaitTurn() {
@@ -163,10 +163,10 @@ public final class RunEntry {
                 spool,
                 submission.company().moment());
         WindowConfig window = job().window();
- if (window != null && job().database().isPresent() && !request().has(RunRequest.Flag.REPLAY)) {
-   range = RunRange.of(context.bounds().inWhole(window.unit()));
- }
- workspace.ledger().update(reportSoFar());
+        if (window != null && job().database().isPresent() && !request().has(RunRequest.Flag.REPLAY)) {
+            range = RunRange.of(context.bounds().inWhole(window.unit()));
+        }
+        workspace.ledger().update(reportSoFar());
         return new Run(context, id(), started, submission.trigger().name(), lock);
     }
 
@@ -247,6 +247,8 @@ public final class RunEntry {
                 running ? null : workspace.project().now().toString(),
                 running ? null : problem == null ? 0 : problem.exitCode(),
                 problem == null ? null : secrets.hide(problem.getMessage()),
-                progress().command(), request().order(), range);
+                progress().command(),
+                request().order(),
+                range);
     }
 }

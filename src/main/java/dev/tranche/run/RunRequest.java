@@ -1,15 +1,15 @@
 package dev.tranche.run;
 
-import dev.tranche.ledger.RunOrder;
-import java.util.Locale;
 import dev.tranche.config.Job;
 import dev.tranche.config.Project;
 import dev.tranche.config.Trigger;
+import dev.tranche.ledger.RunOrder;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.Suggestions;
 import dev.tranche.store.Sighting;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -41,7 +41,7 @@ public record RunRequest(
 
     private static final int MOST_FILES_RECORDED = 20;
 
- public enum Flag {
+    public enum Flag {
         FORCE,
         REBUILD,
         ADOPT,
@@ -129,10 +129,20 @@ public record RunRequest(
         return from != null || to != null || overridesParameters() || has(Flag.REPLAY);
     }
 
-/** Null for a usual run. */
-@Nullable RunOrder order() {
- List<String> options = Stream.of(Flag.FORCE, Flag.REBUILD, Flag.ADOPT, Flag.REPLAY).filter(this::has).map(flag -> flag.name().toLowerCase(Locale.ROOT)).toList();
- List<String> names = Stream.concat(files.stream().map(file -> String.valueOf(file.getFileName())), polled.stream().map(seen -> seen.file().key())).limit(MOST_FILES_RECORDED).toList();
- return hasOverrides() || !options.isEmpty() || !names.isEmpty() ? new RunOrder(from, to, asOf, params, names, options) : null;
-}
+    /** Null for a usual run. */
+    @Nullable
+    RunOrder order() {
+        List<String> options = Stream.of(Flag.FORCE, Flag.REBUILD, Flag.ADOPT, Flag.REPLAY)
+                .filter(this::has)
+                .map(flag -> flag.name().toLowerCase(Locale.ROOT))
+                .toList();
+        List<String> names = Stream.concat(
+                        files.stream().map(file -> String.valueOf(file.getFileName())),
+                        polled.stream().map(seen -> seen.file().key()))
+                .limit(MOST_FILES_RECORDED)
+                .toList();
+        return hasOverrides() || !options.isEmpty() || !names.isEmpty()
+                ? new RunOrder(from, to, asOf, params, names, options)
+                : null;
+    }
 }

@@ -27,10 +27,14 @@ import org.jspecify.annotations.Nullable;
 final class Access {
     private static final Duration SESSION_LIFETIME = Duration.ofHours(12);
 
-    enum Rights { NONE, READ, ALL }
+    enum Rights {
+        NONE,
+        READ,
+        ALL
+    }
 
- private final String token;
- private final @Nullable String readToken;
+    private final String token;
+    private final @Nullable String readToken;
 
     private final SignInLinks links;
 
@@ -39,7 +43,7 @@ final class Access {
 
     Access(Project project, ServerConfig config) {
         links = new SignInLinks(project);
- readToken = config.readToken();
+        readToken = config.readToken();
         token = config.token() != null
                 ? config.token()
                 : project.secrets().remember(stored(project.folder().resolve("var/token")));
@@ -71,8 +75,11 @@ final class Access {
         String given = authorization.substring(7).strip();
         sessions.values().removeIf(Instant.now()::isAfter);
         if (same(given, token) || sessions.containsKey(Sha256.of(given))) {
-            return Rights.ALL; }
- if (readToken != null && same(given, readToken)) { return Rights.READ; }
+            return Rights.ALL;
+        }
+        if (readToken != null && same(given, readToken)) {
+            return Rights.READ;
+        }
         boolean isLink = links.spend(given);
         if (isLink) {
             String key = random();

@@ -1,13 +1,14 @@
 package dev.tranche.server;
 
-import dev.tranche.config.Resources;
-import java.util.function.Supplier;
-import dev.tranche.cluster.Roster;
-import dev.tranche.run.Workspace;
-import java.util.Optional;
-import java.util.Map;
 import dev.tranche.cluster.Coordinator;
+import dev.tranche.cluster.Roster;
+import dev.tranche.config.Resources;
+import dev.tranche.run.Workspace;
 import io.vertx.ext.web.Router;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
 /** The HTTP API, which {@code openapi.json} describes. A request's headers never become a Camel message's. */
 final class Api {
     /** The parts of the server that the API tells of and drives. */
@@ -32,14 +33,27 @@ final class Api {
     void addTo(Endpoints api) {
         // On the event loop, so that it answers even when every worker waits for a database.
         api.forReaders("/health").handler(request -> {
-            String status = parts.runs().isStopping() ? "stopping" : health.problem().orElse("ok");
-            Reply.json(status.equals("ok") ? 200 : 503, Map.of("status", status)).send(request);
+            String status =
+                    parts.runs().isStopping() ? "stopping" : health.problem().orElse("ok");
+            Reply.json(status.equals("ok") ? 200 : 503, Map.of("status", status))
+                    .send(request);
         });
         api.serve(api.forReaders("/api/sign-in"), call -> Map.of("status", "ok", "readOnly", call.isReadOnly()));
-        api.handle(api.forReaders("/metrics"), call -> new Reply(200, "text/plain; version=0.0.4", metrics.get().scrape()).send(call.http()));
-        api.handle(api.forReaders("/api/openapi.json"), call -> new Reply(200, "application/json", Resources.text("openapi.json")).send(call.http()));
-        api.inquire(api.forReaders("/api/parameters"), call -> new ParameterViews(parts.workspace(), call.isReadOnly()).of(parts.jobs().jobs()));
-        api.serve(api.forReaders("/api/workers"), call -> coordinator.map(Coordinator::roster).orElse(Roster.NO_CLUSTER));
+        api.handle(
+                api.forReaders("/metrics"),
+                call -> new Reply(
+                                200, "text/plain; version=0.0.4", metrics.get().scrape())
+                        .send(call.http()));
+        api.handle(
+                api.forReaders("/api/openapi.json"),
+                call -> new Reply(200, "application/json", Resources.text("openapi.json")).send(call.http()));
+        api.inquire(
+                api.forReaders("/api/parameters"),
+                call -> new ParameterViews(parts.workspace(), call.isReadOnly())
+                        .of(parts.jobs().jobs()));
+        api.serve(
+                api.forReaders("/api/workers"),
+                call -> coordinator.map(Coordinator::roster).orElse(Roster.NO_CLUSTER));
 
         var transfers = new Transfers(parts.workspace().project());
         var attention = new Attention(parts);

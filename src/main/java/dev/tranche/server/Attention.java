@@ -1,29 +1,29 @@
 package dev.tranche.server;
 
-import java.util.concurrent.ThreadPoolExecutor;
-import dev.tranche.ledger.RunReport;
-import java.util.ArrayList;
-import java.util.concurrent.TimeUnit;
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.tranche.inspect.WindowSurvey;
-import dev.tranche.config.Job;
 import dev.tranche.config.ConnectionConfig;
-import java.util.concurrent.Executor;
-import java.util.Objects;
-import java.util.List;
-import java.util.HashMap;
-import java.util.function.Supplier;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.tranche.config.Job;
+import dev.tranche.inspect.WindowSurvey;
+import dev.tranche.ledger.RunReport;
 import java.time.Duration;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps each job's concerns at hand. Those that cost a database or store something are looked for only while someone
@@ -78,11 +78,19 @@ final class Attention {
                 ask(entry, last, occasion, entries.size() == 1 ? FRESH_ALONE : FRESH_IN_A_LIST, begun::add);
             }
         }
-        CompletableFuture.allOf(begun.toArray(CompletableFuture<?>[]::new)).completeOnTimeout(null, LONGEST_WAIT.toMillis(), TimeUnit.MILLISECONDS).join();
-        return entries.stream().collect(Collectors.toMap(JobBoard.Entry::name, entry -> found(entry, occasions.get(entry.name()))));
+        CompletableFuture.allOf(begun.toArray(CompletableFuture<?>[]::new))
+                .completeOnTimeout(null, LONGEST_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+        return entries.stream()
+                .collect(Collectors.toMap(JobBoard.Entry::name, entry -> found(entry, occasions.get(entry.name()))));
     }
 
-    private synchronized void ask(JobBoard.Entry entry, RunReport last, Object occasion, Duration fresh, Consumer<CompletableFuture<Void>> begun) {
+    private synchronized void ask(
+            JobBoard.Entry entry,
+            RunReport last,
+            Object occasion,
+            Duration fresh,
+            Consumer<CompletableFuture<Void>> begun) {
         List<Question> questions = questions(entry);
         Map<String, Look> ofJob = looks.computeIfAbsent(entry.name(), name -> new ConcurrentHashMap<>());
         ofJob.keySet().retainAll(questions.stream().map(Question::about).toList());
@@ -90,7 +98,10 @@ final class Attention {
             Look look = ofJob.computeIfAbsent(question.about(), about -> new Look());
             boolean isStale = !occasion.equals(look.occasion) || System.nanoTime() - look.asked > fresh.toNanos();
             // A run under way has its windows half done, and may hold the connections.
-            if (isStale && look.answered.isDone() && (!last.status().equals(RunReport.RUNNING) || question.lane().isEmpty())) {
+            if (isStale
+                    && look.answered.isDone()
+                    && (!last.status().equals(RunReport.RUNNING)
+                            || question.lane().isEmpty())) {
                 look.occasion = occasion;
                 look.asked = System.nanoTime();
                 look.answered = CompletableFuture.runAsync(
@@ -109,10 +120,15 @@ final class Attention {
         Job job = entry.job();
         if (job != null && !job.isCommand()) {
             ConnectionConfig errors = job.errors().table().connection();
-            questions.add(new Question("rejects", "errors " + (errors == null ? "" : errors.name()), () -> concerns.ofRejects(job)));
+            questions.add(new Question(
+                    "rejects", "errors " + (errors == null ? "" : errors.name()), () -> concerns.ofRejects(job)));
             if (WindowSurvey.hasCalendar(job)) {
                 // The job's range may hang on a query of its source.
-                String lane = job.database().orElseThrow().connection().name() + job.outputs().stream().map(output -> output.store().name()).distinct().toList();
+                String lane = job.database().orElseThrow().connection().name()
+                        + job.outputs().stream()
+                                .map(output -> output.store().name())
+                                .distinct()
+                                .toList();
                 questions.add(new Question("windows", lane, () -> concerns.ofWindows(job)));
             }
         }
@@ -130,10 +146,20 @@ final class Attention {
     private Found found(JobBoard.Entry entry, @Nullable Object occasion) {
         var all = new ArrayList<Concern>();
         Optional.ofNullable(entry.problem()).ifPresent(problem -> all.add(concerns.broken(entry, problem)));
-        parts.dependents().problemOf(entry).ifPresent(problem -> all.add(
-                new Concern(Concern.Kind.BROKEN, "Its needs can never be met", "Correct `needs` in the job's file.", problem, null, null)));
+        parts.dependents()
+                .problemOf(entry)
+                .ifPresent(problem -> all.add(new Concern(
+                        Concern.Kind.BROKEN,
+                        "Its needs can never be met",
+                        "Correct `needs` in the job's file.",
+                        problem,
+                        null,
+                        null)));
         if (parts.deadlines().isLate(entry).orElse(false)) {
-            all.add(new Concern(Concern.Kind.LATE, "It has not delivered by its deadline", "Ask its sender, or see why it has not run. This goes with its next delivery."));
+            all.add(new Concern(
+                    Concern.Kind.LATE,
+                    "It has not delivered by its deadline",
+                    "Ask its sender, or see why it has not run. This goes with its next delivery."));
         }
         Job job = entry.job();
         List<Concern> files = job == null ? List.of() : concerns.orUnknown("files", () -> concerns.ofFiles(job));
@@ -142,7 +168,8 @@ final class Attention {
         own.stream()
                 .flatMap(look -> look.concerns.stream())
                 // A failed file tells of its run already.
-                .filter(concern -> concern.kind() != Concern.Kind.FAILED || files.stream().noneMatch(file -> Objects.equals(file.run(), concern.run())))
+                .filter(concern -> concern.kind() != Concern.Kind.FAILED
+                        || files.stream().noneMatch(file -> Objects.equals(file.run(), concern.run())))
                 .forEach(all::add);
         all.sort(Comparator.comparing(Concern::kind));
         return new Found(all, occasion != null && own.stream().anyMatch(look -> !occasion.equals(look.answeredFor)));

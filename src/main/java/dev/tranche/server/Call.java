@@ -1,13 +1,13 @@
 package dev.tranche.server;
 
-import java.util.OptionalLong;
-import java.io.IOException;
-import java.util.Objects;
-import java.util.Optional;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tranche.config.Job;
 import dev.tranche.config.Json;
 import io.vertx.ext.web.RoutingContext;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
 
 /** One request: what it names and asks, checked, and the way to answer it. */
 record Call(RoutingContext http, JobBoard jobs) {
@@ -60,7 +60,8 @@ record Call(RoutingContext http, JobBoard jobs) {
 
     OptionalLong number(String name, long most) {
         Optional<String> digits = query(name);
-        if (digits.filter(given -> !given.matches("\\d{1,18}") || Long.parseLong(given) > most).isPresent()) {
+        if (digits.filter(given -> !given.matches("\\d{1,18}") || Long.parseLong(given) > most)
+                .isPresent()) {
             throw Refusal.wrong("`" + name + "` is a number" + (most == Long.MAX_VALUE ? "." : " up to " + most + "."));
         }
         return digits.stream().mapToLong(Long::parseLong).findFirst();

@@ -1,8 +1,9 @@
 package dev.tranche.server;
 
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Something about a job that needs a person.
  *
@@ -11,7 +12,13 @@ import java.util.Locale;
  * @param message the cause, in the words of whatever failed
  * @param run the one that it came from; for warnings, the latest
  */
-record Concern(Kind kind, String title, String advice, @Nullable String problem, @Nullable String message, @Nullable Long run) {
+record Concern(
+        Kind kind,
+        String title,
+        String advice,
+        @Nullable String problem,
+        @Nullable String message,
+        @Nullable Long run) {
     /** The most urgent first. */
     enum Kind {
         BROKEN,

@@ -1,46 +1,53 @@
 package dev.tranche.server;
 
-import dev.tranche.ledger.RunReport;
-import java.nio.file.StandardCopyOption;
-import dev.tranche.config.Pickup;
-import java.nio.file.NoSuchFileException;
-import java.util.stream.Stream;
-import java.util.regex.Pattern;
-import dev.tranche.source.Arrivals;
-import java.nio.file.Path;
-import dev.tranche.config.Source;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.attribute.FileTime;
-import java.util.LinkedHashMap;
-import dev.tranche.run.Workspace;
-import java.time.Instant;
-import java.util.Optional;
-import java.util.function.Predicate;
 import dev.tranche.config.Job;
+import dev.tranche.config.Pickup;
+import dev.tranche.config.Source;
+import dev.tranche.ledger.RunReport;
 import dev.tranche.problem.OperationFailedException;
-import java.util.List;
-import java.util.HashMap;
+import dev.tranche.run.Workspace;
+import dev.tranche.source.Arrivals;
 import java.io.IOException;
-import java.util.regex.Matcher;
-import java.util.Map;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.Files;
-import java.util.Set;
 import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The files that have come for one job, as its inbox and the ledger show them. */
 record Deliveries(Workspace workspace, Job job) {
     private static final String SET_ASIDE = "_set-aside";
-    private static final Pattern REASON = Pattern.compile("(?s)(?:\\S+: run (\\d{1,18}) [^\\n]*\\n)?(.*?)(?:\\nTo try again, .*)?\\s*");
+    private static final Pattern REASON =
+            Pattern.compile("(?s)(?:\\S+: run (\\d{1,18}) [^\\n]*\\n)?(.*?)(?:\\nTo try again, .*)?\\s*");
 
     /**
      * A file that has not been loaded.
      *
      * @param inStore whether it lies in the job's store, and not in its inbox
      */
-    record Unloaded(String name, @Nullable Long bytes, @Nullable Instant at, @Nullable Long run, @Nullable String error, boolean inStore) {}
+    record Unloaded(
+            String name,
+            @Nullable Long bytes,
+            @Nullable Instant at,
+            @Nullable Long run,
+            @Nullable String error,
+            boolean inStore) {}
 
     private Path inbox() {
         return workspace.project().inbox(job.name());
@@ -55,7 +62,8 @@ record Deliveries(Workspace workspace, Job job) {
         Set<Path> putAway = Set.of(inbox().resolve("done"), failedFolder());
         return filesBelow(inbox(), folder -> !putAway.contains(folder)).stream()
                 .limit(most)
-                .map(file -> describe(inbox().relativize(file).toString().replaceFirst("^taken/[^/]+/", ""), file, null, null))
+                .map(file -> describe(
+                        inbox().relativize(file).toString().replaceFirst("^taken/[^/]+/", ""), file, null, null))
                 .toList();
     }
 
@@ -85,10 +93,20 @@ record Deliveries(Workspace workspace, Job job) {
 
     List<Unloaded> failed(int most) {
         return Stream.concat(
-                        failedInInbox().entrySet().stream().limit(most).map(file -> withReason(file.getKey(), file.getValue())),
+                        failedInInbox().entrySet().stream()
+                                .limit(most)
+                                .map(file -> withReason(file.getKey(), file.getValue())),
                         refusedInStore().entrySet().stream().limit(most).map(file -> {
                             Optional<RunReport> run = workspace.ledger().run(file.getValue());
-                            return new Unloaded(file.getKey(), null, run.map(RunReport::started).map(Instant::parse).orElse(null), file.getValue(), run.map(RunReport::error).orElse(null), true);
+                            return new Unloaded(
+                                    file.getKey(),
+                                    null,
+                                    run.map(RunReport::started)
+                                            .map(Instant::parse)
+                                            .orElse(null),
+                                    file.getValue(),
+                                    run.map(RunReport::error).orElse(null),
+                                    true);
                         }))
                 .limit(most)
                 .toList();
@@ -98,7 +116,11 @@ record Deliveries(Workspace workspace, Job job) {
         try {
             Matcher reason = REASON.matcher(Files.readString(DropFolder.reasonOf(file)));
             if (reason.matches()) {
-                return describe(name, file, reason.group(1) == null ? null : Long.valueOf(reason.group(1)), workspace.project().secrets().hide(reason.group(2)));
+                return describe(
+                        name,
+                        file,
+                        reason.group(1) == null ? null : Long.valueOf(reason.group(1)),
+                        workspace.project().secrets().hide(reason.group(2)));
             }
         } catch (IOException removed) {
             // The file is still not loaded.
@@ -107,7 +129,8 @@ record Deliveries(Workspace workspace, Job job) {
     }
 
     private static Unloaded describe(String name, Path file, @Nullable Long run, @Nullable String error) {
-        return new Unloaded(name, file.toFile().length(), Instant.ofEpochMilli(file.toFile().lastModified()), run, error, false);
+        return new Unloaded(
+                name, file.toFile().length(), Instant.ofEpochMilli(file.toFile().lastModified()), run, error, false);
     }
 
     Optional<Path> lastDone() {
@@ -134,13 +157,18 @@ record Deliveries(Workspace workspace, Job job) {
 
                 @Override
                 public FileVisitResult visitFileFailed(Path file, IOException problem) throws IOException {
-                    return problem instanceof NoSuchFileException ? FileVisitResult.CONTINUE : super.visitFileFailed(file, problem);
+                    return problem instanceof NoSuchFileException
+                            ? FileVisitResult.CONTINUE
+                            : super.visitFileFailed(file, problem);
                 }
             });
         } catch (IOException e) {
             throw OperationFailedException.cannot("list " + top, e);
         }
-        return times.entrySet().stream().sorted(Map.Entry.comparingByValue()).map(Map.Entry::getKey).toList();
+        return times.entrySet().stream()
+                .sorted(Map.Entry.comparingByValue())
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     /** It is complete, so it need not settle. Its folder appears in {@code taken/} whole, also from another disk. */
@@ -149,7 +177,10 @@ record Deliveries(Workspace workspace, Job job) {
         Path own = Files.createDirectories(inbox().resolve(".upload-" + stamp));
         try {
             Files.move(file, own.resolve(name));
-            Files.move(own, Files.createDirectories(inbox().resolve("taken")).resolve(stamp), StandardCopyOption.ATOMIC_MOVE);
+            Files.move(
+                    own,
+                    Files.createDirectories(inbox().resolve("taken")).resolve(stamp),
+                    StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Transfers.remove(own.toFile());
         }
@@ -175,6 +206,8 @@ record Deliveries(Workspace workspace, Job job) {
     private Path moveBelow(Path folder, Path failed) throws IOException {
         Path plain = folder.resolve(failedFolder().relativize(failed));
         Files.createDirectories(plain.getParent());
-        return Files.move(failed, Files.exists(plain) ? DropFolder.stamped(plain, DropFolder.STAMP.format(Instant.now())) : plain);
+        return Files.move(
+                failed,
+                Files.exists(plain) ? DropFolder.stamped(plain, DropFolder.STAMP.format(Instant.now())) : plain);
     }
 }

@@ -1,35 +1,37 @@
 package dev.tranche.server;
 
-import dev.tranche.problem.TrancheException;
-import dev.tranche.ledger.JobHistory;
-import java.util.stream.Stream;
-import dev.tranche.run.RunRequest;
-import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
-import dev.tranche.config.Source;
-import dev.tranche.run.Workspace;
-import java.util.Optional;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tranche.config.FileGlob;
-import dev.tranche.inspect.Check;
 import dev.tranche.config.Job;
+import dev.tranche.config.Source;
+import dev.tranche.inspect.Check;
+import dev.tranche.ledger.JobHistory;
 import dev.tranche.ledger.JobLock;
 import dev.tranche.problem.OperationFailedException;
-import java.util.List;
+import dev.tranche.problem.TrancheException;
+import dev.tranche.run.RunRequest;
+import dev.tranche.run.Workspace;
 import java.io.IOException;
-import java.util.Map;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Stream;
 
 /** Lists a job's files, takes new ones, and tries failed ones again. */
 final class DeliveryApi {
     private static final String PATH = "/api/jobs/:job/deliveries";
     private static final int LONGEST_NAME = 200;
 
-    private record Listing(List<Deliveries.Unloaded> failed, List<Deliveries.Unloaded> waiting, List<JobHistory.FileResult> read) {}
+    private record Listing(
+            List<Deliveries.Unloaded> failed, List<Deliveries.Unloaded> waiting, List<JobHistory.FileResult> read) {}
 
-    private record Chosen(List<String> files, boolean force) {
-        private Chosen {
+    record Chosen(List<String> files, boolean force) {
+        Chosen {
             files = List.copyOf(files);
         }
     }
@@ -54,7 +56,8 @@ final class DeliveryApi {
     }
 
     static RunRequest runOf(Job job, List<Path> files, boolean force) {
-        return new RunRequest(job.name(), null, null, null, Map.of(), files, force ? Set.of(RunRequest.Flag.FORCE) : Set.of());
+        return new RunRequest(
+                job.name(), null, null, null, Map.of(), files, force ? Set.of(RunRequest.Flag.FORCE) : Set.of());
     }
 
     private Listing list(Call call) {
@@ -64,7 +67,12 @@ final class DeliveryApi {
         return new Listing(
                 deliveries.failed(most),
                 deliveries.waiting(most),
-                job.source() instanceof Source.FilePattern ? workspace.ledger().history(job.name()).files(call.query("search").orElse(""), most) : List.of());
+                job.source() instanceof Source.FilePattern
+                        ? workspace
+                                .ledger()
+                                .history(job.name())
+                                .files(call.query("search").orElse(""), most)
+                        : List.of());
     }
 
     private static Source.FilePattern sourceOf(Job job) {
@@ -79,16 +87,20 @@ final class DeliveryApi {
         Source.FilePattern source = sourceOf(job);
         String name = call.query("name").orElse("");
         if (!name.matches("[^./\\\\\\p{Cc}][^/\\\\\\p{Cc}]*") || name.getBytes(UTF_8).length > LONGEST_NAME) {
-            throw Refusal.wrong("A file's name has up to " + LONGEST_NAME + " bytes and no folder, and does not start with a dot.");
+            throw Refusal.wrong(
+                    "A file's name has up to " + LONGEST_NAME + " bytes and no folder, and does not start with a dot.");
         }
         if (!source.matches(name) || FileGlob.isUnfinished(name)) {
-            throw Refusal.wrong(name + " is not one of this job's files, whose names are like " + source.pattern() + ".");
+            throw Refusal.wrong(
+                    name + " is not one of this job's files, whose names are like " + source.pattern() + ".");
         }
         if (received.toFile().length() == 0) {
             throw Refusal.wrong(name + " is empty.");
         }
         try {
-            Path file = Files.move(received, Files.createDirectory(received.resolveSibling("named")).resolve(name));
+            Path file = Files.move(
+                    received,
+                    Files.createDirectory(received.resolveSibling("named")).resolve(name));
             try {
                 Check.of(workspace, runOf(job, List.of(file), true), false);
             } catch (TrancheException problem) {
@@ -110,7 +122,8 @@ final class DeliveryApi {
         }
         for (String name : chosen.files()) {
             if (!inInbox.contains(name) && !inStore.contains(name)) {
-                throw Refusal.notFound("failed file " + name + " of this job. Someone may have dealt with it meanwhile");
+                throw Refusal.notFound(
+                        "failed file " + name + " of this job. Someone may have dealt with it meanwhile");
             }
         }
         return chosen;
@@ -121,21 +134,30 @@ final class DeliveryApi {
         sourceOf(job);
         var deliveries = new Deliveries(workspace, job);
         Map<String, Path> failed = deliveries.failedInInbox();
-        Chosen chosen = chosen(call, failed.keySet(), deliveries.refusedInStore().keySet());
-        List<Path> local = chosen.files().stream().distinct().flatMap(name -> Stream.ofNullable(failed.get(name))).toList();
+        Chosen chosen =
+                chosen(call, failed.keySet(), deliveries.refusedInStore().keySet());
+        List<Path> local = chosen.files().stream()
+                .distinct()
+                .flatMap(name -> Stream.ofNullable(failed.get(name)))
+                .toList();
         if (!local.isEmpty() && !failed.keySet().containsAll(chosen.files())) {
             throw Refusal.wrong("Files of the inbox and of the store cannot be tried together.");
         }
         // A run finds a store's file by the end of a path that this machine does not have.
         Path nowhere = workspace.project().folder().resolve("var/store");
-        List<Path> files = local.isEmpty() ? chosen.files().stream().distinct().map(nowhere::resolve).toList() : local;
-        runs.start(call, runOf(job, files, chosen.force()), outcome -> local.forEach(file -> {
-            try {
-                deliveries.putAway(file, outcome.report());
-            } catch (IOException e) {
-                throw OperationFailedException.cannot("put away " + file, e);
-            }
-        }));
+        List<Path> files = local.isEmpty()
+                ? chosen.files().stream().distinct().map(nowhere::resolve).toList()
+                : local;
+        runs.start(
+                call,
+                runOf(job, files, chosen.force()),
+                outcome -> local.forEach(file -> {
+                    try {
+                        deliveries.putAway(file, outcome.report());
+                    } catch (IOException e) {
+                        throw OperationFailedException.cannot("put away " + file, e);
+                    }
+                }));
     }
 
     /** Under the job's lock, so that no run is reading the file. */
@@ -146,9 +168,13 @@ final class DeliveryApi {
         try (lock) {
             Map<String, Path> failed = deliveries.failedInInbox();
             Map<String, Long> refused = deliveries.refusedInStore();
-            for (String name : Set.copyOf(chosen(call, failed.keySet(), refused.keySet()).files())) {
+            for (String name :
+                    Set.copyOf(chosen(call, failed.keySet(), refused.keySet()).files())) {
                 Path file = failed.get(name);
-                Optional.ofNullable(file == null ? refused.get(name) : deliveries.withReason(name, file).run())
+                Optional.ofNullable(
+                                file == null
+                                        ? refused.get(name)
+                                        : deliveries.withReason(name, file).run())
                         .ifPresent(workspace.ledger().history(job.name())::dismissFailure);
                 if (file != null) {
                     deliveries.setAside(file);

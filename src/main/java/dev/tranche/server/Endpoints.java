@@ -1,21 +1,22 @@
 package dev.tranche.server;
 
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import io.vertx.ext.web.Route;
-import java.util.ArrayList;
-import dev.tranche.problem.TrancheException;
-import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
-import java.util.concurrent.ExecutorService;
-import java.util.function.Consumer;
 import dev.tranche.problem.Secrets;
-import io.vertx.ext.web.RoutingContext;
-import java.util.List;
-import java.util.function.Function;
-import java.util.Map;
+import dev.tranche.problem.TrancheException;
+import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
 /** Puts handlers on the router, each on the threads that suit it, and turns what they throw into refusals. */
 final class Endpoints {
     private static final int INQUIRIES_AT_ONCE = 16;
@@ -28,7 +29,12 @@ final class Endpoints {
 
     /** For requests that wait for a user's database, so that they never hold up a cancel or a look at the ledger. */
     private final ExecutorService inquiries = new ThreadPoolExecutor(
-            INQUIRIES_AT_ONCE, INQUIRIES_AT_ONCE, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(MOST_INQUIRIES_WAITING), work -> {
+            INQUIRIES_AT_ONCE,
+            INQUIRIES_AT_ONCE,
+            0,
+            TimeUnit.SECONDS,
+            new ArrayBlockingQueue<>(MOST_INQUIRIES_WAITING),
+            work -> {
                 var thread = new Thread(work, "tranche-inquiry");
                 thread.setDaemon(true);
                 return thread;
@@ -52,7 +58,8 @@ final class Endpoints {
 
     boolean isForReaders(RoutingContext request) {
         return request.request().method().name().equals("GET")
-                && readable.stream().anyMatch(path -> path.matcher(request.normalizedPath()).matches());
+                && readable.stream()
+                        .anyMatch(path -> path.matcher(request.normalizedPath()).matches());
     }
 
     void serve(Route route, Function<Call, Object> answer) {
@@ -75,7 +82,8 @@ final class Endpoints {
                 }
             });
         } catch (RejectedExecutionException full) {
-            Reply.error(503, MOST_INQUIRIES_WAITING + " requests are waiting for the databases already.").send(request);
+            Reply.error(503, MOST_INQUIRIES_WAITING + " requests are waiting for the databases already.")
+                    .send(request);
         }
     }
 

@@ -38,7 +38,7 @@ final class HttpServer implements AutoCloseable {
 
     private static final int MOST_BYTES_OF_A_CORRECTION = 1 << 20;
 
- private final Vertx vertx;
+    private final Vertx vertx;
     private final VertxPlatformHttpServer server;
 
     HttpServer(CamelContext camel, ServerConfig config, Access access, Api api) {
@@ -91,28 +91,33 @@ final class HttpServer implements AutoCloseable {
 
     private static void route(Router router, Access access, Api api) {
         Endpoints endpoints = api.endpointsOn(router);
- router.route().handler(request -> {
+        router.route().handler(request -> {
             HEADERS.forEach(request.response()::putHeader);
             String path = request.normalizedPath();
             Matcher file = CONSOLE_FILE.matcher(path);
             if (file.matches()) {
                 sendConsoleFile(request, Objects.requireNonNullElse(file.group(1), "index.html"));
-            return;
- }
- Access.Rights rights = path.equals("/health") ? Access.Rights.READ : access.rightsOf(request.request().getHeader("Authorization"), key -> request.response().putHeader("Tranche-Key", key));
- if (rights == Access.Rights.ALL || (rights == Access.Rights.READ && endpoints.isForReaders(request))) {
- request.put(Call.READ_ONLY, rights == Access.Rights.READ).next();
- } else if (rights == Access.Rights.READ) {
- Reply.error(403, "This token only reads, and sees no row's values.").send(request);
- } else {
+                return;
+            }
+            Access.Rights rights = path.equals("/health")
+                    ? Access.Rights.READ
+                    : access.rightsOf(
+                            request.request().getHeader("Authorization"),
+                            key -> request.response().putHeader("Tranche-Key", key));
+            if (rights == Access.Rights.ALL || (rights == Access.Rights.READ && endpoints.isForReaders(request))) {
+                request.put(Call.READ_ONLY, rights == Access.Rights.READ).next();
+            } else if (rights == Access.Rights.READ) {
+                Reply.error(403, "This token only reads, and sees no row's values.")
+                        .send(request);
+            } else {
                 request.response().putHeader("WWW-Authenticate", "Bearer");
                 Reply.error(401, "Send the server's token as `Authorization: Bearer TOKEN`.")
                         .send(request);
             }
         });
         router.post(RejectApi.CORRECT).handler(BodyHandler.create(false).setBodyLimit(MOST_BYTES_OF_A_CORRECTION));
- // An upload is a PUT, whose body goes to a file.
- router.post("/api/*")
+        // An upload is a PUT, whose body goes to a file.
+        router.post("/api/*")
                 .handler(BodyHandler.create(false)
                         .setBodyLimit(Trigger.MOST_BYTES)
                         .setMergeFormAttributes(false));

@@ -1,32 +1,34 @@
 package dev.tranche.server;
 
-import dev.tranche.ledger.WindowResult;
-import dev.tranche.ledger.JobHistory;
-import dev.tranche.run.RunRequest;
-import java.util.stream.Collectors;
+import static java.util.Objects.requireNonNull;
+
+import dev.tranche.config.Job;
 import dev.tranche.config.Source;
-import java.util.concurrent.Semaphore;
-import dev.tranche.run.Workspace;
-import java.util.function.Predicate;
-import dev.tranche.inspect.VerifyReport;
-import dev.tranche.inspect.WindowSurvey;
-import dev.tranche.row.Window;
+import dev.tranche.config.Trigger;
 import dev.tranche.inspect.CalendarReport;
 import dev.tranche.inspect.Check;
-import dev.tranche.config.Job;
-import java.util.List;
-import dev.tranche.inspect.Verify;
 import dev.tranche.inspect.CheckReport;
+import dev.tranche.inspect.Verify;
+import dev.tranche.inspect.VerifyReport;
+import dev.tranche.inspect.WindowSurvey;
+import dev.tranche.ledger.JobHistory;
+import dev.tranche.ledger.WindowResult;
 import dev.tranche.ledger.WindowState;
+import dev.tranche.row.Window;
+import dev.tranche.run.RunRequest;
+import dev.tranche.run.Workspace;
+import java.util.List;
 import java.util.Map;
-import dev.tranche.config.Trigger;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.Semaphore;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
 /** What the API tells of a job: its state, calendar, columns and proof. */
 final class JobApi {
     private static final int PROOFS_AT_ONCE = 2;
 
-    private record Dismissal(String kind, long run) {
-        private Dismissal {
+    record Dismissal(String kind, long run) {
+        Dismissal {
             requireNonNull(kind);
         }
     }
@@ -65,14 +67,21 @@ final class JobApi {
         Predicate<WindowState> failed = state -> state.state().equals(WindowResult.State.FAILED.toString());
         Map<String, CalendarReport.Entry> shown = states.stream().noneMatch(failed)
                 ? Map.of()
-                : WindowSurvey.of(workspace, job).windows().stream().collect(Collectors.toMap(CalendarReport.Entry::window, window -> window));
+                : WindowSurvey.of(workspace, job).windows().stream()
+                        .collect(Collectors.toMap(CalendarReport.Entry::window, window -> window));
         return states.stream()
-                .filter(state -> !(Window.named(state.window()) instanceof Window.Dated dated) || dated.unit() == requireNonNull(job.window()).unit())
+                .filter(state -> !(Window.named(state.window()) instanceof Window.Dated dated)
+                        || dated.unit() == requireNonNull(job.window()).unit())
                 .map(state -> {
                     CalendarReport.Entry now = shown.get(state.window());
                     return !failed.test(state) || (now != null && now.error() != null)
                             ? state
-                            : new WindowState(state.window(), now == null ? "emptied" : "unchanged", now == null ? 0 : now.rows(), 0, state.run());
+                            : new WindowState(
+                                    state.window(),
+                                    now == null ? "emptied" : "unchanged",
+                                    now == null ? 0 : now.rows(),
+                                    0,
+                                    state.run());
                 })
                 .toList();
     }
@@ -81,7 +90,8 @@ final class JobApi {
     private CheckReport check(Job job) {
         CheckReport next = Check.of(workspace, RunRequest.of(job.name()), false);
         return job.source() instanceof Source.FilePattern && next.windows().isEmpty()
-                ? new Deliveries(workspace, job).lastDone()
+                ? new Deliveries(workspace, job)
+                        .lastDone()
                         .map(file -> Check.of(workspace, DeliveryApi.runOf(job, List.of(file), true), false))
                         .orElse(next)
                 : next;
@@ -93,7 +103,9 @@ final class JobApi {
         if (call.isReadOnly() && !sums.isEmpty()) {
             throw new Refusal(403, "A read-only view has no control totals, since that of one row is its value.");
         }
-        RunRequest request = RunRequest.of(job.name(), new Trigger(call.query("from").orElse(null), call.query("to").orElse(null), Map.of(), false));
+        RunRequest request = RunRequest.of(
+                job.name(),
+                new Trigger(call.query("from").orElse(null), call.query("to").orElse(null), Map.of(), false));
         RunApi.refuseIfWrong(workspace, request, job);
         if (!proofs.tryAcquire()) {
             throw new Refusal(409, PROOFS_AT_ONCE + " proofs are under way already. Try again when one has ended.");
@@ -108,9 +120,13 @@ final class JobApi {
     private Views.JobView dismiss(Call call) {
         JobBoard.Entry entry = call.entry();
         Dismissal wanted = call.body(Dismissal.class, "{\"kind\": \"warnings\", \"run\": 7}");
-        workspace.ledger().run(wanted.run())
+        if (workspace
+                .ledger()
+                .run(wanted.run())
                 .filter(run -> run.job().equals(entry.name()))
-                .orElseThrow(() -> Refusal.notFound("run " + wanted.run() + " of this job"));
+                .isEmpty()) {
+            throw Refusal.notFound("run " + wanted.run() + " of this job");
+        }
         JobHistory history = workspace.ledger().history(entry.name());
         switch (wanted.kind()) {
             case "warnings" -> history.dismissWarningsUpTo(wanted.run());

@@ -1,32 +1,33 @@
 package dev.tranche.server;
 
-import dev.tranche.rejects.StoredRows;
-import dev.tranche.rejects.RejectFilter;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import dev.tranche.run.RunRequest;
-import dev.tranche.problem.DataRefusedException;
-import dev.tranche.rejects.RejectedRow;
-import dev.tranche.rejects.ErrorColumn;
-import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
-import dev.tranche.run.Workspace;
-import java.util.Optional;
-import dev.tranche.rejects.ErrorDownload;
 import dev.tranche.config.Job;
 import dev.tranche.ledger.JobLock;
-import java.util.Objects;
+import dev.tranche.problem.DataRefusedException;
 import dev.tranche.problem.OperationFailedException;
-import dev.tranche.rejects.RejectBrowser;
-import java.util.List;
-import java.util.function.Function;
-import java.io.IOException;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.tranche.rejects.ErrorColumn;
+import dev.tranche.rejects.ErrorDownload;
 import dev.tranche.rejects.ErrorReport;
+import dev.tranche.rejects.RejectBrowser;
 import dev.tranche.rejects.RejectEdits;
-import java.util.Set;
+import dev.tranche.rejects.RejectFilter;
+import dev.tranche.rejects.RejectedRow;
+import dev.tranche.rejects.StoredRows;
+import dev.tranche.run.RunRequest;
+import dev.tranche.run.Workspace;
 import io.vertx.ext.web.Router;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The workbench for error rows. A change names the version of the row that its user saw, and is made under the job's
  * lock, so it overwrites neither another's correction nor a replay.
@@ -36,8 +37,8 @@ final class RejectApi {
     private static final int MOST_IN_A_PAGE = 200;
     private static final String STAYS_OPEN = " rows stay open: ";
 
-    private record Correction(String version, Map<String, @Nullable String> values, boolean everywhere) {
-        private Correction {
+    record Correction(String version, Map<String, @Nullable String> values, boolean everywhere) {
+        Correction {
             Stream.of(version, values).forEach(Objects::requireNonNull);
         }
     }
@@ -46,7 +47,8 @@ final class RejectApi {
     private record Corrected(long rows, @Nullable String remaining) {}
 
     /** Either the versions of some rows by their ids, or how many rows the request's filter has. */
-    private record Discard(@Nullable Map<String, String> rows, @Nullable Long count) {}
+    private record Discard(
+            @Nullable Map<String, String> rows, @Nullable Long count) {}
 
     private final Workspace workspace;
     private final RunApi runs;
@@ -66,14 +68,27 @@ final class RejectApi {
     void addTo(Endpoints api) {
         Router router = api.router();
         api.inquire(api.forReaders("/api/jobs/:job/errors"), this::summary);
-        api.inquire(api.forReaders("/api/jobs/:job/reject-counts"), call -> browse(call.jobWithRows(), rows -> rows.counts(filter(call), call.isReadOnly())));
-        api.inquire(router.get("/api/jobs/:job/rejects"), call -> browse(call.jobWithRows(), rows -> rows.page(
-                filter(call), call.query("sort").orElse("run"), call.flag("descending"), call.number("offset", Integer.MAX_VALUE).orElse(0), call.limit(MOST_IN_A_PAGE))));
-        api.inquire(router.get("/api/jobs/:job/rejects/:id"), call -> browse(call.jobWithRows(), rows -> row(rows, call)));
+        api.inquire(
+                api.forReaders("/api/jobs/:job/reject-counts"),
+                call -> browse(call.jobWithRows(), rows -> rows.counts(filter(call), call.isReadOnly())));
+        api.inquire(
+                router.get("/api/jobs/:job/rejects"),
+                call -> browse(
+                        call.jobWithRows(),
+                        rows -> rows.page(
+                                filter(call),
+                                call.query("sort").orElse("run"),
+                                call.flag("descending"),
+                                call.number("offset", Integer.MAX_VALUE).orElse(0),
+                                call.limit(MOST_IN_A_PAGE))));
+        api.inquire(
+                router.get("/api/jobs/:job/rejects/:id"), call -> browse(call.jobWithRows(), rows -> row(rows, call)));
         router.get("/api/jobs/:job/rejects.csv").handler(request -> api.inBackground(request, this::download));
         transfers.receive(api, "/api/jobs/:job/rejects.csv", this::replayFile);
         api.inquire(router.post(CORRECT), call -> atDesk(call.jobWithRows(), job -> correct(call, job)));
-        api.inquire(router.post("/api/jobs/:job/rejects/discard"), call -> atDesk(call.jobWithRows(), job -> discard(call, job)));
+        api.inquire(
+                router.post("/api/jobs/:job/rejects/discard"),
+                call -> atDesk(call.jobWithRows(), job -> discard(call, job)));
     }
 
     private <T> T browse(Job job, Function<RejectBrowser, T> work) {
@@ -105,7 +120,12 @@ final class RejectApi {
         if (!status.matches("|open|reported|rolled-back|replayed|discarded|superseded")) {
             throw Refusal.wrong("`status` is open, reported, rolled-back, replayed, discarded or superseded.");
         }
-        return new RejectFilter(call.query("search").orElse(""), status, call.query("reason").orElse(""), call.query("origin").orElse(""), call.number("run", Long.MAX_VALUE));
+        return new RejectFilter(
+                call.query("search").orElse(""),
+                status,
+                call.query("reason").orElse(""),
+                call.query("origin").orElse(""),
+                call.number("run", Long.MAX_VALUE));
     }
 
     private ErrorReport.Summary summary(Call call) {
@@ -120,20 +140,24 @@ final class RejectApi {
     }
 
     private static RejectedRow row(RejectBrowser rows, Call call) {
-        return rows.row(call.path("id")).orElseThrow(() -> Refusal.notFound("error row " + call.path("id") + " of this job"));
+        return rows.row(call.path("id"))
+                .orElseThrow(() -> Refusal.notFound("error row " + call.path("id") + " of this job"));
     }
 
     private void download(Call call) {
         Job job = call.jobWithRows();
         RejectFilter filter = filter(call);
-        transfers.sendCsv(call, job.name() + "-rejects.csv", out -> browse(job, rows -> {
-            try {
-                rows.download(filter, out);
-                return true;
-            } catch (IOException e) {
-                throw OperationFailedException.cannot("write the download", e);
-            }
-        }));
+        transfers.sendCsv(
+                call,
+                job.name() + "-rejects.csv",
+                out -> browse(job, rows -> {
+                    try {
+                        rows.download(filter, out);
+                        return true;
+                    } catch (IOException e) {
+                        throw OperationFailedException.cannot("write the download", e);
+                    }
+                }));
     }
 
     /** The run reads the upload where it lies, so the answer waits for its end. */
@@ -150,10 +174,12 @@ final class RejectApi {
     private Corrected correct(Call call, Job job) {
         Correction wanted = call.body(Correction.class, "{\"version\": \"v0123\", \"values\": {\"qty\": \"2\"}}");
         if (job.load() == null) {
-            throw Refusal.wrong("An export's rows cannot be corrected here. Correct the source, and run the job again.");
+            throw Refusal.wrong(
+                    "An export's rows cannot be corrected here. Correct the source, and run the job again.");
         }
         if (wanted.values().isEmpty() || (wanted.everywhere() && wanted.values().size() > 1)) {
-            throw Refusal.wrong(wanted.everywhere() ? "Change one value to correct it in every row." : "No value was changed.");
+            throw Refusal.wrong(
+                    wanted.everywhere() ? "Change one value to correct it in every row." : "No value was changed.");
         }
         RejectedRow seen = browse(job, rows -> asSeen(row(rows, call), wanted.version()));
         for (String column : wanted.values().keySet()) {
@@ -175,7 +201,10 @@ final class RejectApi {
             var edits = new RejectEdits(rows.report());
             if (wanted.everywhere()) {
                 String column = wanted.values().keySet().iterator().next();
-                return new Corrected(edits.correctEverywhere(row, column, wanted.values().get(column), folder.resolve("ids"), dryRun), remaining);
+                return new Corrected(
+                        edits.correctEverywhere(
+                                row, column, wanted.values().get(column), folder.resolve("ids"), dryRun),
+                        remaining);
             }
             if (!dryRun) {
                 edits.correct(row.id(), wanted.values());
@@ -188,14 +217,20 @@ final class RejectApi {
     private Optional<String> tryOut(Job job, String id, Map<String, @Nullable String> values, Path folder) {
         var line = new ArrayList<@Nullable String>(List.of(id));
         line.addAll(values.values());
-        List<String> header = Stream.concat(Stream.of(ErrorColumn.ID.columnName()), values.keySet().stream()).toList();
-        Path file = Transfers.write(folder.resolve("correction.csv"), out -> ErrorDownload.write(header, write -> write.accept(line), out));
-        Optional<String> reason = runs.dryRun(new RunRequest(job.name(), null, null, null, Map.of(), List.of(file), Set.of(RunRequest.Flag.REPLAY)))
-                .warnings().stream()
+        List<String> header = Stream.concat(Stream.of(ErrorColumn.ID.columnName()), values.keySet().stream())
+                .toList();
+        Path file = Transfers.write(
+                folder.resolve("correction.csv"), out -> ErrorDownload.write(header, write -> write.accept(line), out));
+        Optional<String> reason = runs
+                .dryRun(new RunRequest(
+                        job.name(), null, null, null, Map.of(), List.of(file), Set.of(RunRequest.Flag.REPLAY)))
+                .warnings()
+                .stream()
                 .filter(RejectApi::tellsOfOpenRows)
                 .map(warning -> warning.substring(warning.indexOf(STAYS_OPEN) + STAYS_OPEN.length()))
                 .findFirst();
-        if (reason.filter(text -> values.keySet().stream().anyMatch(column -> RejectedRow.blames(text, column))).isPresent()) {
+        if (reason.filter(text -> values.keySet().stream().anyMatch(column -> RejectedRow.blames(text, column)))
+                .isPresent()) {
             throw new DataRefusedException("That value would be rejected too, so nothing was changed. " + reason.get());
         }
         return reason;
@@ -208,7 +243,10 @@ final class RejectApi {
     private static RejectedRow asSeen(RejectedRow row, String version) {
         boolean listed = StoredRows.LISTED.contains("'" + row.status() + "'");
         if (!listed || !row.version().equals(version)) {
-            throw new Refusal(409, "Row " + row.id() + " has been " + (listed ? "corrected" : row.status()) + " meanwhile, so nothing was changed. Look at it again.");
+            throw new Refusal(
+                    409,
+                    "Row " + row.id() + " has been " + (listed ? "corrected" : row.status())
+                            + " meanwhile, so nothing was changed. Look at it again.");
         }
         return row;
     }
@@ -218,19 +256,24 @@ final class RejectApi {
         Map<String, String> versions = Objects.requireNonNullElse(wanted.rows(), Map.of());
         Long count = wanted.count();
         if (versions.isEmpty() == (count == null) || versions.size() > Call.MOST_LISTED) {
-            throw Refusal.wrong("Give either `rows`, up to " + Call.MOST_LISTED + ", or the `count` of the rows that the filter has.");
+            throw Refusal.wrong("Give either `rows`, up to " + Call.MOST_LISTED
+                    + ", or the `count` of the rows that the filter has.");
         }
         return Map.of("rows", underLock(job, rows -> {
             var edits = new RejectEdits(rows.report());
             if (count != null) {
                 if (!edits.discard(filter(call), count)) {
-                    throw new Refusal(409, "These are no longer " + count + " rows, so none was discarded. Look at them again.");
+                    throw new Refusal(
+                            409, "These are no longer " + count + " rows, so none was discarded. Look at them again.");
                 }
                 return count;
             }
             List<String> ids = List.copyOf(versions.keySet());
             Map<String, RejectedRow> found = rows.rows(ids);
-            versions.forEach((id, version) -> asSeen(Optional.ofNullable(found.get(id)).orElseThrow(() -> Refusal.notFound("error row " + id + " of this job")), version));
+            versions.forEach((id, version) -> asSeen(
+                    Optional.ofNullable(found.get(id))
+                            .orElseThrow(() -> Refusal.notFound("error row " + id + " of this job")),
+                    version));
             edits.discard(ids);
             return (long) ids.size();
         }));

@@ -9,8 +9,6 @@ record Reply(int status, String mediaType, String body) {
         return new Reply(status, "application/json", Json.write(value));
     }
 
-
-
     static Reply error(int status, String message) {
         return json(status, Map.of("error", message));
     }

@@ -1,38 +1,38 @@
 package dev.tranche.server;
 
-import dev.tranche.run.RunEntry;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tranche.config.Job;
+import dev.tranche.config.Trigger;
+import dev.tranche.inspect.WindowSurvey;
+import dev.tranche.ledger.RunRange;
 import dev.tranche.ledger.RunReport;
 import dev.tranche.problem.ConfigException;
-import java.util.EnumSet;
-import java.util.ArrayList;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.tranche.problem.TrancheException;
-import java.util.Locale;
-import dev.tranche.ledger.RunRange;
-import dev.tranche.run.RunRequest;
 import dev.tranche.problem.DataRefusedException;
-import java.util.concurrent.CompletableFuture;
-import java.nio.file.Path;
+import dev.tranche.problem.TrancheException;
 import dev.tranche.run.JobContext;
-import java.util.function.Consumer;
+import dev.tranche.run.Outcome;
+import dev.tranche.run.RunEntry;
+import dev.tranche.run.RunRequest;
 import dev.tranche.run.RunTrigger;
 import dev.tranche.run.Workspace;
-import java.util.Optional;
-import dev.tranche.inspect.WindowSurvey;
-import dev.tranche.config.Job;
-import java.util.Objects;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Locale;
 import java.util.Map;
-import dev.tranche.run.Outcome;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import dev.tranche.config.Trigger;
-import static java.util.Objects.requireNonNull;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Starts, shows and cancels runs. No thread waits for a run: its end sends the reply. */
 final class RunApi {
-    private static final String BODY = "the request";
 
     private record Started(String family, List<String> jobs) {}
 
@@ -53,21 +53,26 @@ final class RunApi {
     }
 
     void addTo(Endpoints api) {
-        api.serve(api.forReaders("/api/jobs/:job/runs"), call -> workspace.ledger().runs(call.entry().name(), call.limit(Call.MOST_LISTED)));
+        api.serve(
+                api.forReaders("/api/jobs/:job/runs"),
+                call -> workspace.ledger().runs(call.entry().name(), call.limit(Call.MOST_LISTED)));
         api.serve(api.forReaders("/api/runs/:id"), call -> views.run(stored(call), true));
         api.handle(api.router().post("/api/runs/:id/cancel"), this::cancel);
         api.handle(api.router().post("/api/jobs/:job/runs"), this::startJobOrFamily);
-        api.handle(api.router().post("/api/jobs/:job/replay"), call -> start(call, replay(call, List.of()), outcome -> {}));
+        api.handle(
+                api.router().post("/api/jobs/:job/replay"),
+                call -> start(call, replay(call, List.of()), outcome -> {}));
         api.router().post("/api/jobs/:job/gaps").handler(request -> api.inBackground(request, this::fillGaps));
     }
 
     static RunRequest replay(Call call, List<Path> files) {
         Set<RunRequest.Flag> flags = EnumSet.of(RunRequest.Flag.REPLAY);
-        Map.of("dry-run", RunRequest.Flag.DRY_RUN, "force", RunRequest.Flag.FORCE).forEach((name, flag) -> {
-            if (call.flag(name)) {
-                flags.add(flag);
-            }
-        });
+        Map.of("dry-run", RunRequest.Flag.DRY_RUN, "force", RunRequest.Flag.FORCE)
+                .forEach((name, flag) -> {
+                    if (call.flag(name)) {
+                        flags.add(flag);
+                    }
+                });
         return new RunRequest(call.job().name(), null, null, null, Map.of(), files, flags);
     }
 
@@ -92,7 +97,7 @@ final class RunApi {
                 flags.add(flag);
             }
         }
-        Trigger trigger = Trigger.parse(body.toString(), BODY);
+        Trigger trigger = Trigger.parse(body.toString(), "the request");
         return job -> {
             RunRequest request = RunRequest.of(job, trigger);
             for (RunRequest.Flag flag : flags) {
@@ -105,7 +110,9 @@ final class RunApi {
     private void startJobOrFamily(Call call) {
         String name = call.path("job");
         jobs.reload();
-        List<JobBoard.Entry> members = jobs.entries().stream().filter(entry -> entry.isOfFamily() && entry.file().equals(name)).toList();
+        List<JobBoard.Entry> members = jobs.entries().stream()
+                .filter(entry -> entry.isOfFamily() && entry.file().equals(name))
+                .toList();
         if (members.isEmpty()) {
             String job = call.job().name();
             start(call, wanted(call).apply(job), outcome -> {});
@@ -113,20 +120,30 @@ final class RunApi {
         }
         Function<String, RunRequest> wanted = wanted(call);
         boolean wait = call.flag("wait");
-        List<Job> known = members.stream().map(JobBoard.Entry::job).filter(Objects::nonNull).toList();
+        List<Job> known = members.stream()
+                .map(JobBoard.Entry::job)
+                .filter(Objects::nonNull)
+                .toList();
         known.stream()
                 .filter(WindowSurvey::hasCalendar)
                 .findFirst()
                 .or(() -> known.stream().findFirst())
                 .ifPresent(job -> refuseIfWrong(workspace, wanted.apply(job.name()), job));
         String trigger = call.trigger();
-        runs.startFamily(name, entry -> true, entry -> RunTrigger.named(trigger), entry -> wanted.apply(entry.name()), reports -> {
-            if (wait) {
-                call.answer(200, reports);
-            }
-        });
+        runs.startFamily(
+                name,
+                entry -> true,
+                entry -> RunTrigger.named(trigger),
+                entry -> wanted.apply(entry.name()),
+                reports -> {
+                    if (wait) {
+                        call.answer(200, reports);
+                    }
+                });
         if (!wait) {
-            call.answer(202, new Started(name, members.stream().map(JobBoard.Entry::name).toList()));
+            call.answer(
+                    202,
+                    new Started(name, members.stream().map(JobBoard.Entry::name).toList()));
         }
     }
 
@@ -195,7 +212,8 @@ final class RunApi {
         RunRange gap = backfill.gaps().get(backfill.runs().size());
         return runs.start(RunRequest.of(job, new Trigger(gap.from(), gap.to(), Map.of(), false)), trigger, outcome -> {
             backfill.runs().add(outcome.report());
-            if (backfill.runs().size() < backfill.gaps().size() && outcome.problem().stream().allMatch(DataRefusedException.class::isInstance)) {
+            if (backfill.runs().size() < backfill.gaps().size()
+                    && outcome.problem().stream().allMatch(DataRefusedException.class::isInstance)) {
                 try {
                     fill(job, trigger, backfill, then);
                     return;

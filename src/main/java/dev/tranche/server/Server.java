@@ -66,7 +66,14 @@ public final class Server implements AutoCloseable {
                 SharedSchedules.install(workspace, engine.camel());
             }
             http = new HttpServer(
-                    engine.camel(), config, access, new Api(new Api.Parts(workspace, jobs, runs, dependents, deadlines, log), coordinator, metrics::join, health));
+                    engine.camel(),
+                    config,
+                    access,
+                    new Api(
+                            new Api.Parts(workspace, jobs, runs, dependents, deadlines, log),
+                            coordinator,
+                            metrics::join,
+                            health));
             loading.join();
             log.carryOn("looking for interrupted runs", workspace.ledger()::closeDeadRuns);
         } catch (RuntimeException e) {

@@ -1,19 +1,19 @@
 package dev.tranche.server;
 
-import java.util.stream.Stream;
-import java.io.BufferedOutputStream;
 import dev.tranche.config.Project;
-import java.io.IOException;
-import java.io.File;
-import java.util.function.BiConsumer;
-import java.io.OutputStream;
 import dev.tranche.problem.OperationFailedException;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.nio.file.Files;
-import io.vertx.ext.web.RoutingContext;
-import java.util.Objects;
-import java.nio.file.Path;
 import io.vertx.core.file.OpenOptions;
+import io.vertx.ext.web.RoutingContext;
+import java.io.BufferedOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /** Uploads and downloads pass through {@code var/transfers}, so that neither their size nor a slow client costs memory or a connection. */
 final class Transfers {
@@ -25,11 +25,13 @@ final class Transfers {
     Transfers(Project project) {
         folder = project.folder().resolve("var/transfers");
         try {
-            Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Files.createDirectories(
+                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         } catch (IOException e) {
             throw OperationFailedException.cannot("create " + folder, e);
         }
-        Stream.of(Objects.requireNonNullElse(folder.toFile().listFiles(), new File[0])).forEach(Transfers::remove);
+        Stream.of(Objects.requireNonNullElse(folder.toFile().listFiles(), new File[0]))
+                .forEach(Transfers::remove);
     }
 
     /** A folder that only this request has, and that goes when it has been answered or broken off. */
@@ -55,7 +57,10 @@ final class Transfers {
             boolean isKnown = length.matches("\\d{1,18}");
             if (!isKnown || Long.parseLong(length) > MOST_BYTES) {
                 request.response().putHeader("Connection", "close");
-                Reply.error(isKnown ? 413 : 411, "An upload needs a Content-Length, and may have at most 1 GiB. Put a larger file into the job's inbox.").send(request);
+                Reply.error(
+                                isKnown ? 413 : 411,
+                                "An upload needs a Content-Length, and may have at most 1 GiB. Put a larger file into the job's inbox.")
+                        .send(request);
                 return;
             }
             request.request().pause();
@@ -63,10 +68,13 @@ final class Transfers {
                 request.response().writeContinue();
             }
             Path file = folderFor(request).resolve("the uploaded file");
-            request.vertx().fileSystem().open(file.toString(), new OpenOptions())
+            request.vertx()
+                    .fileSystem()
+                    .open(file.toString(), new OpenOptions())
                     .compose(out -> request.request().pipeTo(out))
                     .onSuccess(done -> endpoints.inBackground(request, call -> handler.accept(call, file)))
-                    .onFailure(problem -> Reply.error(503, "The upload did not arrive whole: " + problem.getMessage()).send(request));
+                    .onFailure(problem -> Reply.error(503, "The upload did not arrive whole: " + problem.getMessage())
+                            .send(request));
         });
     }
 
@@ -87,7 +95,8 @@ final class Transfers {
     /** It is written whole first, so a failure is an error and never a short file. */
     void sendCsv(Call call, String name, Content content) {
         Path file = write(folderFor(call.http()).resolve("download"), content);
-        call.http().response()
+        call.http()
+                .response()
                 .putHeader("Content-Type", "text/csv; charset=utf-8")
                 .putHeader("Content-Disposition", "attachment; filename=\"" + name + "\"")
                 .sendFile(file.toString());

@@ -1,32 +1,24 @@
 package dev.tranche.server;
 
-import java.util.stream.Collectors;
-import org.apache.iceberg.Snapshot;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tranche.config.Job;
 import dev.tranche.config.LoadConfig;
-import dev.tranche.config.Moment;
 import dev.tranche.config.Output;
-import dev.tranche.config.Project;
 import dev.tranche.config.Schedule;
 import dev.tranche.config.Source;
 import dev.tranche.ledger.RunReport;
 import dev.tranche.ledger.WindowResult;
-import dev.tranche.problem.TrancheException;
-import dev.tranche.run.Parameters;
 import dev.tranche.run.Progress;
 import dev.tranche.run.RunEntry;
-import dev.tranche.run.RunRequest;
 import dev.tranche.run.Workspace;
 import java.time.Instant;
-import java.time.ZonedDateTime;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TimeZone;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What the API tells of jobs and runs. Nothing here changes anything. */
@@ -47,15 +39,23 @@ final class Views {
             @Nullable String zone,
             @Nullable String schedule,
             @Nullable String next,
-            @Nullable RunView last, @Nullable String problem, @Nullable String family, List<String> needs, @Nullable String expect, @Nullable String mode, boolean files, boolean parts, List<Concern> attention, boolean checking) {}
+            @Nullable RunView last,
+            @Nullable String problem,
+            @Nullable String family,
+            List<String> needs,
+            @Nullable String expect,
+            @Nullable String mode,
+            boolean files,
+            boolean parts,
+            List<Concern> attention,
+            boolean checking) {}
 
     /** {@code progress} is there while the run goes on in this server. */
     record RunView(
-            @JsonUnwrapped RunReport report, @Nullable String kind,
+            @JsonUnwrapped RunReport report,
+            @Nullable String kind,
             Progress.@Nullable Snapshot progress,
             @Nullable List<WindowResult> details) {}
-
-
 
     private final Workspace workspace;
     private final JobBoard jobs;
@@ -76,18 +76,28 @@ final class Views {
     }
 
     JobView job(JobBoard.Entry entry) {
-        return jobs(List.of(entry), workspace.ledger().history(entry.name()).lastRun().map(run -> Map.of(entry.name(), run)).orElse(Map.of())).get(0);
+        return jobs(
+                        List.of(entry),
+                        workspace
+                                .ledger()
+                                .history(entry.name())
+                                .lastRun()
+                                .map(run -> Map.of(entry.name(), run))
+                                .orElse(Map.of()))
+                .get(0);
     }
 
     private List<JobView> jobs(List<JobBoard.Entry> entries, Map<String, RunReport> latest) {
         Map<String, Attention.Found> found = attention.of(entries, latest);
-        Map<String, String> files = jobs.entries().stream().collect(Collectors.toMap(JobBoard.Entry::name, JobBoard.Entry::file));
+        Map<String, String> files =
+                jobs.entries().stream().collect(Collectors.toMap(JobBoard.Entry::name, JobBoard.Entry::file));
         return entries.stream()
                 .map(entry -> job(
                         entry,
                         Optional.ofNullable(latest.get(entry.name())),
                         dependents.neededBy(entry).stream()
-                                .map(name -> entry.file().equals(files.get(name)) ? name : files.getOrDefault(name, name))
+                                .map(name ->
+                                        entry.file().equals(files.get(name)) ? name : files.getOrDefault(name, name))
                                 .distinct()
                                 .toList(),
                         requireNonNull(found.get(entry.name()))))
@@ -101,7 +111,9 @@ final class Views {
     private JobView job(JobBoard.Entry entry, Optional<RunReport> latest, List<String> needs, Attention.Found found) {
         Optional<Job> job = Optional.ofNullable(entry.job());
         Optional<Schedule> schedule = entry.schedule();
-Optional<Source.FilePattern> files = job.map(Job::source).filter(Source.FilePattern.class::isInstance).map(Source.FilePattern.class::cast);
+        Optional<Source.FilePattern> files = job.map(Job::source)
+                .filter(Source.FilePattern.class::isInstance)
+                .map(Source.FilePattern.class::cast);
         return new JobView(
                 entry.name(),
                 job.map(Views::kind).orElse(null),
@@ -115,8 +127,16 @@ Optional<Source.FilePattern> files = job.map(Job::source).filter(Source.FilePatt
                         .orElse(null),
                 latest.map(report -> run(report, false)).orElse(null),
                 entry.problem() == null ? null : workspace.project().secrets().hide(entry.problem()),
- entry.isOfFamily() ? entry.file() : null, needs, Optional.ofNullable(entry.timing().expected()).map(Schedule::cron).orElse(null),
- job.map(Job::load).map(load -> load.mode().toString()).orElse(null), files.isPresent(), files.map(Source.FilePattern::several).equals(Optional.of(Source.Several.PARTS)), found.concerns(), found.checking());
+                entry.isOfFamily() ? entry.file() : null,
+                needs,
+                Optional.ofNullable(entry.timing().expected())
+                        .map(Schedule::cron)
+                        .orElse(null),
+                job.map(Job::load).map(load -> load.mode().toString()).orElse(null),
+                files.isPresent(),
+                files.map(Source.FilePattern::several).equals(Optional.of(Source.Several.PARTS)),
+                found.concerns(),
+                found.checking());
     }
 
     private static String source(Job job) {
@@ -141,10 +161,14 @@ Optional<Source.FilePattern> files = job.map(Job::source).filter(Source.FilePatt
         long id = requireNonNull(stored.run());
         Optional<RunEntry> live = runs.withId(id).filter(run -> stored.status().equals(RunReport.RUNNING));
         return new RunView(
-                live.map(RunEntry::reportSoFar).orElse(stored), withDetails ? jobs.find(stored.job()).map(JobBoard.Entry::job).map(Views::kind).orElse(null) : null,
+                live.map(RunEntry::reportSoFar).orElse(stored),
+                withDetails
+                        ? jobs.find(stored.job())
+                                .map(JobBoard.Entry::job)
+                                .map(Views::kind)
+                                .orElse(null)
+                        : null,
                 live.map(run -> run.progress().snapshot()).orElse(null),
                 withDetails ? workspace.ledger().windows(id) : null);
     }
-
-
 }

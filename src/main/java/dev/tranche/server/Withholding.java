@@ -1,11 +1,11 @@
 package dev.tranche.server;
 
-import java.util.Map;
-import java.util.Set;
-import dev.tranche.config.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tranche.config.Json;
+import java.util.Map;
+import java.util.Set;
 
 /**
  * Takes out of an answer what {@code server.read-token} may not see. Drivers, programs and readers of files all quote

@@ -230,6 +230,8 @@ public record FileSlice(InputFile input, Opener opener, RowChecker checker) impl
         return new Reject(file + ":" + bad.line(), columns, Collections.nCopies(columns.size(), null), List.of(reason));
     }
 
-@Override
-public List<Column> sourceColumns() { return opener.header(input); }
+    @Override
+    public List<Column> sourceColumns() {
+        return opener.header(input);
+    }
 }

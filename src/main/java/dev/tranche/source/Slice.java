@@ -1,6 +1,5 @@
 package dev.tranche.source;
 
-import dev.tranche.row.Column;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.database.TableSource;
@@ -9,6 +8,7 @@ import dev.tranche.quality.RowChecker;
 import dev.tranche.quality.RuleCheck;
 import dev.tranche.quality.SourceRows;
 import dev.tranche.row.Batch;
+import dev.tranche.row.Column;
 import dev.tranche.row.ColumnVector;
 import dev.tranche.row.Window;
 import java.util.Collection;
@@ -41,11 +41,11 @@ public interface Slice {
     }
 
     /** All that its table, query or file has, whether or not they are read. */
- default List<Column> sourceColumns() {
-  return  table().map(TableSource::columns).orElse(List.of());
- }
+    default List<Column> sourceColumns() {
+        return table().map(TableSource::columns).orElse(List.of());
+    }
 
- /** Whether a query of its own reads it, which any process could send. */
+    /** Whether a query of its own reads it, which any process could send. */
     default boolean hasOwnQuery() {
         return false;
     }

@@ -1,15 +1,17 @@
 package dev.tranche.server;
 
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tranche.testing.Await;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.time.Duration;
 import java.time.Instant;
-import java.net.InetAddress;
 import org.junit.jupiter.api.BeforeEach;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.net.ServerSocket;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+
 class AttentionTest extends ServedTest {
     @BeforeEach
     void createTable() {
@@ -41,14 +43,21 @@ class AttentionTest extends ServedTest {
     @Test
     void parametersAreThoseOfEachJobsNextRun() {
         project.configure(db, "parameters: {since: last-success - 1 day, day: today}");
-        project.job(TABLE_T, "window: {column: d, every: day, from: since}", TO_CSV).at("2025-03-10T20:00").run().succeeded();
-        project.write("config/jobs/east.yaml", "source: {connection: db, table: t, where: 'd < :day'}\ntime-zone: Pacific/Auckland\nschedule: '0 0 2 1 1 ? 2099'\n" + TO_CSV.replace("out", "east"));
+        project.job(TABLE_T, "window: {column: d, every: day, from: since}", TO_CSV)
+                .at("2025-03-10T20:00")
+                .run()
+                .succeeded();
+        project.write(
+                "config/jobs/east.yaml",
+                "source: {connection: db, table: t, where: 'd < :day'}\ntime-zone: Pacific/Auckland\nschedule: '0 0 2 1 1 ? 2099'\n"
+                        + TO_CSV.replace("out", "east"));
         serve();
 
         JsonNode parameters = get("/api/parameters");
 
         assertThat(each(parameters, "name", "perJob", "value", "jobs/0/job", "jobs/0/value", "jobs/0/scheduled"))
-                .containsExactly("since true  job 2025-03-09T20:00:00 ", "day false 2025-03-10 east 2025-03-11 2099-01-01");
+                .containsExactly(
+                        "since true  job 2025-03-09T20:00:00 ", "day false 2025-03-10 east 2025-03-11 2099-01-01");
     }
 
     @Test
@@ -56,7 +65,8 @@ class AttentionTest extends ServedTest {
         project.job(TABLE_T, TO_CSV, "ignore: [SPARE]");
         serve();
 
-        assertThat(each(get(JOB + "/check").get("source"), "position", "name", "ignored")).containsExactly("1 id false", "2 d false", "3 spare true");
+        assertThat(each(get(JOB + "/check").get("source"), "position", "name", "ignored"))
+                .containsExactly("1 id false", "2 d false", "3 spare true");
     }
 
     @Test
@@ -68,27 +78,34 @@ class AttentionTest extends ServedTest {
         Await.until(() -> get("/api/jobs").size() == 3);
 
         refused(server.post(JOB + "/runs", "{\"from\": \"today\"}"), 400, "has no `window`");
-        assertThat(each(post(JOB + "/runs?wait=true", ""), "job", "status")).containsExactlyInAnyOrder("job.t succeeded", "job.t2 succeeded");
-        assertThat(each(get("/api/jobs"), "name", "family", "needs/0")).containsExactly("after  job", "job.t job ", "job.t2 job ");
+        assertThat(each(post(JOB + "/runs?wait=true", ""), "job", "status"))
+                .containsExactlyInAnyOrder("job.t succeeded", "job.t2 succeeded");
+        assertThat(each(get("/api/jobs"), "name", "family", "needs/0"))
+                .containsExactly("after  job", "job.t job ", "job.t2 job ");
 
         int closed;
         try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             closed = socket.getLocalPort();
         }
-        project.write("config/tranche.yaml", project.read("config/tranche.yaml").replaceFirst("127.0.0.1:\\d+", "127.0.0.1:" + closed));
+        project.write(
+                "config/tranche.yaml",
+                project.read("config/tranche.yaml").replaceFirst("127.0.0.1:\\d+", "127.0.0.1:" + closed));
         serve();
         Await.until(() -> get("/api/jobs").size() == 3);
-        assertThat(each(get("/api/jobs"), "name", "attention/0/title")).contains("job.t2 The family's tables cannot be listed");
+        assertThat(each(get("/api/jobs"), "name", "attention/0/title"))
+                .contains("job.t2 The family's tables cannot be listed");
     }
 
     @Test
     void aBrokerThatHangsIsNamedBeforeABrowserGivesUp() throws IOException {
         try (var silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
-            project.configure(db, "ledger: {connection: db}\ncluster: {broker: 'tcp://127.0.0.1:" + silent.getLocalPort() + "'}");
+            project.configure(
+                    db, "ledger: {connection: db}\ncluster: {broker: 'tcp://127.0.0.1:" + silent.getLocalPort() + "'}");
             serve();
             Instant asked = Instant.now();
 
-            assertThat(get("/api/workers").get("problem").asText()).contains("broker", silent.getLocalPort() + " does not answer");
+            assertThat(get("/api/workers").get("problem").asText())
+                    .contains("broker", silent.getLocalPort() + " does not answer");
             assertThat(Duration.between(asked, Instant.now())).isLessThan(Duration.ofSeconds(15));
         }
     }

@@ -1,15 +1,17 @@
 package dev.tranche.server;
 
-import java.util.List;
-import dev.tranche.testing.PostgresProjectTest;
-import dev.tranche.testing.Await;
-import dev.tranche.testing.ApiClient;
-import java.util.stream.Stream;
-import dev.tranche.testing.LocalServer;
-import org.junit.jupiter.api.AfterEach;
-import java.util.stream.Collectors;
-import com.fasterxml.jackson.databind.JsonNode;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tranche.testing.ApiClient;
+import dev.tranche.testing.Await;
+import dev.tranche.testing.LocalServer;
+import dev.tranche.testing.PostgresProjectTest;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+
 /** For tests that ask a server about the job named {@code job}, as the console does. */
 abstract class ServedTest extends PostgresProjectTest {
     static final String JOB = "/api/jobs/job";
@@ -51,7 +53,9 @@ abstract class ServedTest extends PostgresProjectTest {
     /** For each element, these fields with blanks between them. */
     static List<String> each(JsonNode array, String... pointers) {
         return array.valueStream()
-                .map(element -> Stream.of(pointers).map(pointer -> element.at("/" + pointer).asText()).collect(Collectors.joining(" ")))
+                .map(element -> Stream.of(pointers)
+                        .map(pointer -> element.at("/" + pointer).asText())
+                        .collect(Collectors.joining(" ")))
                 .toList();
     }
 

@@ -36,10 +36,10 @@ public class ApiClient {
     }
 
     public Response put(String path, String body) {
- return send("PUT", path, body, token);
-}
+        return send("PUT", path, body, token);
+    }
 
-public Response send(String method, String path, String body, String bearer) {
+    public Response send(String method, String path, String body, String bearer) {
         var request = HttpRequest.newBuilder(URI.create(link.replaceFirst("/#.*", "") + path))
                 .timeout(Duration.ofMinutes(2))
                 .method(method, HttpRequest.BodyPublishers.ofString(body));

@@ -175,16 +175,18 @@ public final class Browser implements AutoCloseable {
         }
     }
 
-/** What the page saves from now on goes into this folder. */
-public void saveTo(Path folder) {
- devTools("Browser.setDownloadBehavior", Map.of("behavior", "allow", "downloadPath", folder.toString()));
-}
+    /** What the page saves from now on goes into this folder. */
+    public void saveTo(Path folder) {
+        devTools("Browser.setDownloadBehavior", Map.of("behavior", "allow", "downloadPath", folder.toString()));
+    }
 
-public void setWidth(int pixels) {
- devTools("Emulation.setDeviceMetricsOverride", Map.of("width", pixels, "height", 900, "deviceScaleFactor", 1, "mobile", false));
-}
+    public void setWidth(int pixels) {
+        devTools(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", pixels, "height", 900, "deviceScaleFactor", 1, "mobile", false));
+    }
 
-private void devTools(String command, Map<String, ?> parameters) {
- post("/goog/cdp/execute", Map.of("cmd", command, "params", parameters));
-}
+    private void devTools(String command, Map<String, ?> parameters) {
+        post("/goog/cdp/execute", Map.of("cmd", command, "params", parameters));
+    }
 }

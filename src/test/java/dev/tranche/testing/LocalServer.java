@@ -14,7 +14,7 @@ import java.time.Duration;
 public final class LocalServer extends ApiClient implements AutoCloseable {
     public static final String READ_TOKEN = "read-token";
 
- private final StringWriter log = new StringWriter();
+    private final StringWriter log = new StringWriter();
     private final Workspace workspace;
     private final Engine engine = new Engine();
     private final Server server;

@@ -367,6 +367,8 @@ public final class MariaDbDialect extends VendorDialect {
         return CULPRIT;
     }
 
-@Override
-public String page(long offset, int rows) { return " LIMIT " + rows + " OFFSET " + offset; }
+    @Override
+    public String page(long offset, int rows) {
+        return " LIMIT " + rows + " OFFSET " + offset;
+    }
 }

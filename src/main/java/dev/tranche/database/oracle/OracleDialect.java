@@ -412,7 +412,9 @@ public final class OracleDialect extends VendorDialect {
         return CULPRIT;
     }
 
-/** A CLOB cannot be compared. */
-@Override
-public String sortable(String column) { return "TO_CHAR(SUBSTR(" + column + ", 1, 1000))"; }
+    /** A CLOB cannot be compared. */
+    @Override
+    public String sortable(String column) {
+        return "TO_CHAR(SUBSTR(" + column + ", 1, 1000))";
+    }
 }

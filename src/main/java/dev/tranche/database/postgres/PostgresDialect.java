@@ -350,6 +350,8 @@ public final class PostgresDialect implements Dialect {
         return Optional.of(new PostgresPlanner());
     }
 
-@Override
-public String withoutLocale(String column) { return column + " COLLATE \"C\""; }
+    @Override
+    public String withoutLocale(String column) {
+        return column + " COLLATE \"C\"";
+    }
 }

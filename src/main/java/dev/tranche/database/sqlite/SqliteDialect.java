@@ -48,6 +48,8 @@ public final class SqliteDialect implements Dialect {
         return false;
     }
 
-@Override
-public String page(long offset, int rows) { return " LIMIT " + rows + " OFFSET " + offset; }
+    @Override
+    public String page(long offset, int rows) {
+        return " LIMIT " + rows + " OFFSET " + offset;
+    }
 }
