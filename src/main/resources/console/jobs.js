@@ -49,7 +49,7 @@ function details(row) {
   if (row.members) {
     const counts = [...Map.groupBy(row.members, standing)].map(([state, some]) => `${number(some.length)} ${state}`);
     return [
-      row.kind && [action('Run', () => run(row.whole), { class: 'link' }), ' ', row.every && action('Backfill', () => backfill(row.whole), { class: 'link' }), ' '],
+      row.kind && [action('Run', () => run(row.whole), { class: 'small' }), row.every && action('Backfill', () => backfill(row.whole), { class: 'small' })],
       muted(`${count(row.members.length, 'job')}: ${counts.join(', ')}`),
     ];
   }

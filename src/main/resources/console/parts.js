@@ -62,7 +62,7 @@ export const table = (columns, rows, key) =>
     h('table', {},
       h('thead', {}, h('tr', {}, columns.map(([heading, , kind]) => h('th', { class: kind, scope: 'col' }, heading)))),
       h('tbody', {}, rows.map((row) =>
-        h('tr', { 'data-key': key(row) }, columns.map(([heading, cell, kind]) => h('td', { class: kind, 'data-label': heading.textContent ?? heading }, cell(row))))))));
+        h('tr', { 'data-key': key(row) }, columns.map(([heading, cell, kind]) => h('td', { class: kind, 'data-label': heading.title ?? heading }, cell(row))))))));
 
 export const ROW_COUNTS = [
   ['Read', ({ rows }) => number(rows.read), 'number'],

@@ -81,7 +81,7 @@ export function rejectsTab(detail) {
 
   function sorter(label, sort) {
     const arrow = order.sort !== sort ? '' : order.descending ? ' ▾' : ' ▴';
-    return button(`${label}${arrow}`, () => turn({ sort, descending: order.sort === sort && !order.descending }), { class: 'link', 'data-key': sort });
+    return button(`${label}${arrow}`, () => turn({ sort, descending: order.sort === sort && !order.descending }), { class: 'link', 'data-key': sort, title: label });
   }
 
   const tick = (row) => isListed(row) && h('input', {
@@ -107,6 +107,7 @@ export function rejectsTab(detail) {
         muted(`${number(order.offset + Math.min(1, shown.length))} to ${number(order.offset + shown.length)}`, amount !== undefined && ` of ${number(amount)}`),
         h('select', { class: 'sorter', 'aria-label': 'Sort by', onchange: ({ target }) => turn({ sort: target.value }) },
           sorts.map(([label, sort]) => h('option', { value: sort, selected: sort === order.sort }, `By ${label}`))),
+        button(order.descending ? 'Descending' : 'Ascending', () => turn({ descending: !order.descending }), { class: 'sorter' }),
         h('div', { class: 'buttons' },
           ticked.size > 0 ? button(`Discard ${count(ticked.size, 'chosen row')}`, () => discard(job, [...ticked.values()], changed))
             : amount > 0 && isListed({ status: filter.status || 'open' }) && button(`Discard all ${number(amount)}`, () => {

@@ -244,7 +244,7 @@ public final class Ledger implements AutoCloseable {
     public Map<String, RunReport> latestRuns(@Nullable String status) {
         return database
                 .query(
-                        "SELECT * FROM tranche_runs WHERE id IN (SELECT MAX(id) FROM tranche_runs WHERE status LIKE ? AND triggered_by <> 'erase' GROUP BY job)",
+                        "SELECT * FROM tranche_runs WHERE id IN (SELECT MAX(id) FROM tranche_runs WHERE status LIKE ? AND (triggered_by <> 'erase' OR status = 'running') GROUP BY job)",
                         Ledger::report,
                         status == null ? "%" : status)
                 .stream()

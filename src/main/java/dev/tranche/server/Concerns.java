@@ -89,7 +89,7 @@ record Concerns(Workspace workspace) {
     private static Concern failure(RunReport run) {
         String advice;
         if (run.ending() != null) {
-            advice = "What it had finished is in place. Run it again to do the rest.";
+            advice = "An export keeps the windows that it finished, and a load is rolled back. Run it again.";
         } else if (run.status().equals(RunReport.SKIPPED)) {
             advice = "Mend the job that it needs, and then run this one.";
         } else if (run.command() != null) {

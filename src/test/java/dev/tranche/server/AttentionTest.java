@@ -1,5 +1,8 @@
 package dev.tranche.server;
 
+import java.util.List;
+import dev.tranche.testing.TestProject;
+import java.net.Socket;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -109,4 +112,36 @@ class AttentionTest extends ServedTest {
             assertThat(Duration.between(asked, Instant.now())).isLessThan(Duration.ofSeconds(15));
         }
     }
+
+@Test
+void aCancelIsAnsweredAtOnceWhileTheSourceHangs() throws IOException {
+ try (var silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+  project.write("config/tranche.yaml", project.read("config/tranche.yaml").replaceFirst("127.0.0.1:\\d+", "127.0.0.1:" + silent.getLocalPort()));
+  project.job(TABLE_T, TO_CSV);
+  serve();
+  post(JOB + "/runs", "");
+  try (Socket waiting = silent.accept()) {
+   assertThat(waiting.getInputStream().read()).isNotNegative();
+   assertThat(post("/api/runs/1/cancel", "").at("/progress/stopping").asBoolean()).isTrue();
+  }
+ }
+ Await.until(() -> get("/api/runs/1").path("ending").asText().equals("cancelled"));
+}
+
+@Test
+void aFeedThatMissesItsDeadlineIsLate() {
+ project.job(FILES, TO_CSV, "expect: {by: '* * * * * ?'}");
+ serve();
+
+ Await.until(() -> each(concerns(), "kind").equals(List.of("late")));
+}
+
+@Test
+void theDemoHasNoGaps() {
+ project = new TestProject(project.path("demo"));
+ project.tranche("demo").succeeded();
+ serve();
+
+ assertThat(each(get("/api/jobs"), "name")).flatMap(job -> each(get("/api/jobs/" + job + "/calendar").get("spans"), "gap")).containsOnly("false");
+}
 }
