@@ -81,13 +81,12 @@ public final class ExportSteps {
 
     /** Holds the split back until the run has a slot for another window. Camel's pools are per route; this is per run. */
     static void awaitSpoolSlot(Exchange exchange) {
-        Export export = requireNonNull(exchange.getMessage().getBody(WindowExport.class))
-                .export();
-        export.awaitSpoolSlot();
+        WindowExport window = requireNonNull(exchange.getMessage().getBody(WindowExport.class));
+        window.export().awaitSpoolSlot();
         exchange.getExchangeExtension().addOnCompletion(new SynchronizationAdapter() {
             @Override
             public void onDone(Exchange done) {
-                export.windowDone();
+                window.leave();
             }
         });
     }

@@ -3,6 +3,7 @@ package dev.tranche.export;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.Job;
+import dev.tranche.config.StoreConfig;
 import dev.tranche.format.csv.CsvRecord;
 import dev.tranche.ledger.RowCounts;
 import dev.tranche.ledger.WindowResult;
@@ -41,6 +42,11 @@ import java.util.stream.Stream;
 
 /** An export under way: what its windows share, and what is left to do once they are all through. */
 public final class Export {
+    /** A small upload is all waiting, so their number has nothing to do with the cores. */
+    private static final int MOST_SMALL_UPLOADS = 32;
+
+    private static final long MOST_BYTES_OF_A_SMALL_UPLOAD = 1024 * 1024;
+
     /** The header of a CSV output, which the route marshals once for all its files. */
     public record Header(Export export, int position, CsvRecord names) {
         public void keep(String line) {
@@ -54,8 +60,10 @@ public final class Export {
     private final MemoryBudget memory;
     private final Semaphore readers;
     private final Semaphore spoolSlots;
+    private final Semaphore smallUploads = new Semaphore(MOST_SMALL_UPLOADS);
     private final Map<ExportFolder, Publication> publications = new HashMap<>();
     private final List<String> headers;
+    private final boolean isRemote;
     private final List<WindowExport> empty = new ArrayList<>();
     private final WindowFailures failures = new WindowFailures();
     private final AtomicInteger begun = new AtomicInteger();
@@ -73,6 +81,7 @@ public final class Export {
         readers = new Semaphore(job.parallel(), true);
         // The next windows are read while these upload, and no more than this many lie in the spool.
         spoolSlots = new Semaphore(2 * job.parallel());
+        isRemote = job.outputs().stream().anyMatch(output -> output.store() instanceof StoreConfig.S3);
         headers = new ArrayList<>(Collections.nCopies(plan.folders().size(), ""));
         for (ExportFolder folder : plan.folders()) {
             Store.Lock lock = folder.output()
@@ -229,9 +238,18 @@ public final class Export {
         spoolSlots.acquireUninterruptibly();
     }
 
-    public void windowDone() {
+    /** True if a window that has been spooled has given up its slot, for another to be read while it uploads. */
+    boolean makeRoom(long spooledBytes) {
+        boolean aside = spooledBytes <= MOST_BYTES_OF_A_SMALL_UPLOAD && isRemote && smallUploads.tryAcquire();
+        if (aside) {
+            spoolSlots.release();
+        }
+        return aside;
+    }
+
+    void windowDone(boolean hasMadeRoom) {
         run.progress().windowDone();
-        spoolSlots.release();
+        (hasMadeRoom ? smallUploads : spoolSlots).release();
     }
 
     /** Made one at a time, as the split asks for them. */

@@ -27,6 +27,8 @@ public final class WindowExport implements RoutedWindow {
     private final int detail;
     private @Nullable Reading reading;
     private List<Replacement> replacements = List.of();
+    private long spooledBytes;
+    private boolean hasMadeRoom;
     private Reading.Tally tally = Reading.Tally.NONE;
 
     WindowExport(Export export, ExportPlan.Task task, int detail) {
@@ -70,9 +72,15 @@ public final class WindowExport implements RoutedWindow {
                             changes().map(ChangeCheck::versions),
                             export.memory()),
                     deadLetters);
+            hasMadeRoom = hasMadeRoom || export.makeRoom(spooledBytes);
         } finally {
             export.readers().release();
         }
+    }
+
+    /** However it has ended. */
+    public void leave() {
+        export.windowDone(hasMadeRoom);
     }
 
     private void attempt(Reading next, Consumer<RejectGroup> deadLetters) {
@@ -81,10 +89,13 @@ public final class WindowExport implements RoutedWindow {
         export.errors().forget(detail);
         reading = next;
         try {
-            Iterator<? extends List<? extends ReadyFile>> files = next.write(
-                            rejects -> deadLetters.accept(new RejectGroup(
-                                    export.errors(), detail, export.errors().rowsToStore(rejects, detail), false)))
-                    .iterator();
+            List<? extends List<? extends ReadyFile>> written = next.write(rejects -> deadLetters.accept(
+                    new RejectGroup(export.errors(), detail, export.errors().rowsToStore(rejects, detail), false)));
+            spooledBytes = written.stream()
+                    .flatMap(List::stream)
+                    .mapToLong(ReadyFile::bytes)
+                    .sum();
+            Iterator<? extends List<? extends ReadyFile>> files = written.iterator();
 
             replacements = folders.stream()
                     .map(folder -> export.publication(folder)
