@@ -56,6 +56,10 @@ public record Job(
         return timing.schedule();
     }
 
+    public boolean hasMask() {
+        return columns.stream().anyMatch(column -> column.mask() != null);
+    }
+
     public boolean isCommand() {
         return source instanceof Source.Command;
     }

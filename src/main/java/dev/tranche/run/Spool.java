@@ -1,5 +1,6 @@
 package dev.tranche.run;
 
+import dev.tranche.config.Job;
 import dev.tranche.config.PrivateFiles;
 import dev.tranche.config.Project;
 import dev.tranche.problem.OperationFailedException;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** A job's folder of files on their way to a store. It is emptied at both ends of a run, so a crash leaves nothing for long. */
 public final class Spool {
     private final Path folder;
+    private final NamelessFiles nameless = new NamelessFiles();
     private final AtomicLong files = new AtomicLong();
 
     private volatile @Nullable List<Delivery> deliveries;
@@ -67,7 +69,13 @@ public final class Spool {
         }
     }
 
+    /** For a copy of some of a job's input, which has in clear whatever the job masks. */
+    public Path newInputCopy(Job job) {
+        return job.hasMask() ? nameless.of(newFile()) : newFile();
+    }
+
     private void clear() {
+        nameless.close();
         try (DirectoryStream<Path> left = Files.newDirectoryStream(Files.createDirectories(
                 folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"))))) {
             left.forEach(Spool::delete);

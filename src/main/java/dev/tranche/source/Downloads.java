@@ -69,7 +69,7 @@ final class Downloads {
         if (copies.containsKey(file)) {
             return Optional.of(copies.get(file));
         }
-        Path copy = context.spool().newFile();
+        Path copy = context.spool().newInputCopy(context.job());
         try {
             long bytes = transfer(file, copy);
             if (!inbox.stillHas(file)) {
@@ -84,7 +84,7 @@ final class Downloads {
             throw OperationFailedException.cannot(
                     "fetch " + file.key() + " from store " + pickup.store().name(), e);
         } finally {
-            if (!copies.containsKey(file)) {
+            if (!copies.containsKey(file) && copy.startsWith(context.spool().folder())) {
                 Spool.delete(copy);
             }
         }

@@ -96,7 +96,7 @@ public record FileSlice(InputFile input, Opener opener, RowChecker checker) impl
                             Stream.concat(job.ignore().stream(), alsoIgnored.stream())
                                     .toList(),
                             !targets.isEmpty()),
-                    new Scratch(context.spool()::newFile, context::warn),
+                    new Scratch(() -> context.spool().newInputCopy(context.job()), context::warn),
                     ownFiles(((Source.FilePattern) job.source()).pickup()));
         }
 

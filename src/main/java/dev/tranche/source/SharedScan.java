@@ -124,7 +124,7 @@ final class SharedScan {
 
     private void scanInto(FileChannel out, List<Sql> conditions, Predicate<Window> isAsked, long mostRowBytes) {
         extents.clear();
-        cipher = context.job().columns().stream().anyMatch(column -> column.mask() != null) ? new SpoolCipher() : null;
+        cipher = context.job().hasMask() ? new SpoolCipher() : null;
         rowCounts.clear();
         var buffers = new HashMap<Window, ByteSink>();
         var buffered = new AtomicLong();

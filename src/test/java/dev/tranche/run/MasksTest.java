@@ -3,15 +3,23 @@ package dev.tranche.run;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tranche.testing.Await;
 import dev.tranche.testing.Lakehouse;
 import dev.tranche.testing.PostgresProjectTest;
 import dev.tranche.testing.TestProject;
+import java.io.ByteArrayOutputStream;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -172,5 +180,37 @@ class MasksTest extends PostgresProjectTest {
                 .run()
                 .failed(2, "part of the key");
         assertThat(project.files("lake")).isEmpty();
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void whatIsFetchedAndUnpackedHasNoNameInTheSpool() throws IOException {
+        db.execute("CREATE TABLE g (k int, email text)");
+        project.write(
+                "config/tranche.yaml", "connections: {db: {" + db.settings() + "}}\nstores: {vendor: {url: ./vendor}}");
+        var zipped = new ByteArrayOutputStream();
+        try (var zip = new ZipOutputStream(zipped)) {
+            zip.setLevel(0);
+            zip.putNextEntry(new ZipEntry("a.csv"));
+            zip.write("k,email\n1,clear-1\n".getBytes(ISO_8859_1));
+        }
+        project.write("vendor/a.zip", zipped.toByteArray());
+        project.write("vendor/a.zip.ok", "");
+        db.execute("SELECT pg_advisory_lock(18)");
+        project.job(
+                "source: {store: vendor, files: '*.zip', ready: '{file}.ok'}",
+                into("append"),
+                "columns: {email: {mask: redact}}",
+                "after: ['SELECT pg_advisory_xact_lock(18)']");
+
+        var run = CompletableFuture.supplyAsync(project::run);
+        Await.until(() -> run.isDone() || db.count("pg_locks WHERE locktype = 'advisory' AND NOT granted") > 0);
+        List<String> spooled = project.files("var/spool").stream()
+                .map(file -> project.read("var/spool/" + file))
+                .toList();
+        db.execute("SELECT pg_advisory_unlock(18)");
+
+        assertThat(run.join().succeeded().rows()).containsExactly(1L, 1L, 0L);
+        assertThat(spooled).isNotEmpty().noneMatch(content -> content.contains("clear-"));
     }
 }
