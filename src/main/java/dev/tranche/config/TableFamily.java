@@ -8,6 +8,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -81,9 +83,10 @@ public record TableFamily(
 
     /**
      * Names the tables that match, those under {@code except} too. Of several that would get one name, the first that is
-     * spelt just so keeps it, and the others get a hash of their own after it.
+     * spelt just so keeps it, and the others get a hash of their own after it. A {@code known} member stays as it is,
+     * since its name leads to its target.
      */
-    public List<Member> named(List<TableName> tables) {
+    public List<Member> named(List<TableName> tables, Set<Member> known) {
         var byName = new LinkedHashMap<String, List<TableName>>();
         for (TableName table : tables) {
             byName.computeIfAbsent(nameOf(table), unused -> new ArrayList<>()).add(table);
@@ -91,11 +94,14 @@ public record TableFamily(
         byName.remove("");
         var members = new ArrayList<Member>();
         byName.forEach((name, alike) -> {
-            TableName first = alike.stream()
-                    .filter(table -> stem(table.name()).equals(name))
-                    .findFirst()
-                    .orElse(alike.get(0));
-            alike.forEach(table -> members.add(member(table.equals(first) ? name : name + "_" + hash(table), table)));
+            List<TableName> unhashed = alike.stream()
+                    .filter(table -> !known.contains(member(name + "_" + hash(table), table)))
+                    .toList();
+            Optional<TableName> first = unhashed.stream()
+                    .min(Comparator.comparing((TableName table) -> !known.contains(member(name, table)))
+                            .thenComparing(table -> !stem(table.name()).equals(name)));
+            alike.forEach(table ->
+                    members.add(member(first.equals(Optional.of(table)) ? name : name + "_" + hash(table), table)));
         });
         members.sort(Comparator.comparing(Member::job));
         return members;

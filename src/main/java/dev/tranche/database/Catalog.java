@@ -49,6 +49,21 @@ public record Catalog(Session session) {
                 .toList();
     }
 
+    /** Those in the schemas of these tables, the materialized ones too. */
+    public Set<TableName> viewsBeside(Set<TableName> tables) {
+        return tables.stream()
+                .map(table -> table.sibling("any"))
+                .distinct()
+                .flatMap(any ->
+                        session.call("list views", () -> JdbcCatalog.views(session.connection(), any, "%")).stream())
+                .collect(Collectors.toSet());
+    }
+
+    public boolean isView(TableName table) {
+        return session.call("look at " + table, () -> JdbcCatalog.views(session.connection(), table, table.name()))
+                .contains(table);
+    }
+
     /** The tables whose rows are also those of one of these. */
     public Set<TableName> partitionsOf(Set<TableName> tables) {
         return session.call("list partitions", () -> session.dialect().partitions(session)).stream()

@@ -146,4 +146,17 @@ final class JdbcCatalog {
         }
         return columns;
     }
+
+    /** Of the schema of {@code sibling}. MariaDB's are catalogs to its driver. */
+    static List<TableName> views(Connection connection, TableName sibling, String pattern) throws SQLException {
+        DatabaseMetaData metadata = connection.getMetaData();
+        boolean hasSchemas = metadata.supportsSchemasInTableDefinitions();
+        return Session.collect(
+                metadata.getTables(
+                        hasSchemas ? connection.getCatalog() : sibling.schema(),
+                        hasSchemas ? literal(sibling.schema(), metadata) : null,
+                        pattern,
+                        new String[] {"VIEW", "MATERIALIZED VIEW"}),
+                row -> sibling.sibling(row.getString("TABLE_NAME")));
+    }
 }

@@ -5,6 +5,7 @@ import dev.tranche.config.Job;
 import dev.tranche.config.Source;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.DataRefusedException;
+import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.RunStoppedException;
 import dev.tranche.problem.TrancheException;
 import java.sql.SQLException;
@@ -14,6 +15,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,6 +39,7 @@ public final class SharedMoment implements AutoCloseable {
     private final ZoneId zone;
     private final Instant takenAt = Instant.now();
     private final Set<String> jobs = new HashSet<>();
+    private final Map<String, TrancheException> unreadable = new HashMap<>();
     private final Reservation reservation;
     private final Deque<Reader> idle = new ArrayDeque<>();
     private final int reserved;
@@ -82,7 +85,7 @@ public final class SharedMoment implements AutoCloseable {
     }
 
     /**
-     * A job whose table cannot be read so is left out, to fail by itself and say why.
+     * A job whose table cannot be read so is left out. It fails by itself and says why, or has an {@link #obstacleTo obstacle}.
      *
      * @param family jobs that read one connection
      * @param readers how many of them are to read at once, where the database allows that
@@ -99,6 +102,7 @@ public final class SharedMoment implements AutoCloseable {
             try (Session session = reservation.open(connection)) {
                 family.forEach(job -> ifReadable(
                         session,
+                        job,
                         () -> subjects.put(
                                 job,
                                 new SourceQuery(session, job, job.database().orElseThrow(), name -> Optional.empty())
@@ -106,10 +110,11 @@ public final class SharedMoment implements AutoCloseable {
             }
             try {
                 take(subjects);
-            } catch (ConfigException | DataRefusedException someTable) {
+            } catch (ConfigException | DataRefusedException | OperationFailedException someTable) {
                 try (Session session = reservation.open(connection)) {
                     subjects.entrySet()
-                            .removeIf(table -> !ifReadable(session, () -> begin(session, Map.ofEntries(table))));
+                            .removeIf(table ->
+                                    !ifReadable(session, table.getKey(), () -> begin(session, Map.ofEntries(table))));
                 }
                 take(subjects);
             }
@@ -120,11 +125,15 @@ public final class SharedMoment implements AutoCloseable {
         }
     }
 
-    private static boolean ifReadable(Session session, Runnable attempt) {
+    private boolean ifReadable(Session session, Job job, Runnable attempt) {
         try {
             attempt.run();
             return true;
-        } catch (ConfigException | DataRefusedException unreadable) {
+        } catch (ConfigException | DataRefusedException refused) {
+            return false;
+        } catch (OperationFailedException failed) {
+            // On its own it might succeed later, at another moment than the others.
+            unreadable.put(job.name(), failed);
             return false;
         } finally {
             session.run("end a trial read", () -> {
@@ -184,6 +193,10 @@ public final class SharedMoment implements AutoCloseable {
             // The server is full, or a TRUNCATE is queued: the connections that are open do the work.
         }
         alive = idle.size();
+    }
+
+    public Optional<TrancheException> obstacleTo(String job) {
+        return Optional.ofNullable(unreadable.get(job));
     }
 
     public boolean includes(Job job) {

@@ -31,6 +31,9 @@ public final class SourceQuery {
     /** How each statement starts: with the WITH clause of the job's query, where a subquery cannot have it. */
     private final Sql selectWord;
 
+    /** A table that is to be copied whole has its invisible columns too. */
+    private final String ownColumns;
+
     private Sql from;
     private final List<Sql> filters;
     private final List<Sql> computed;
@@ -57,6 +60,12 @@ public final class SourceQuery {
                 ? new Catalog(session).require(named.name())
                 : null;
         alias = table == null ? "source" : session.quote(table);
+        ownColumns = table != null
+                        && job.load() != null
+                        && job.load().create()
+                        && dialect.design().mayHideColumns()
+                ? session.list(DbColumn.names(new Catalog(session).columns(table)), "%s", ", ")
+                : alias + ".*";
         tablesNamed = Stream.of(
                         Stream.ofNullable(table),
                         job.sourceSql().stream().flatMap(sql -> sql.tablesNamed().stream()),
@@ -132,8 +141,8 @@ public final class SourceQuery {
 
     /** Returns no rows, but has every column (the source's own, then the computed) and touches every table. */
     Sql probe() {
-        List<Sql> columns = Stream.concat(Stream.of(Sql.of(alias + ".*")), computed.stream())
-                .toList();
+        List<Sql> columns =
+                Stream.concat(Stream.of(Sql.of(ownColumns)), computed.stream()).toList();
         var conditions = new ArrayList<>(filters);
         if (lookup != null) {
             conditions.add(Sql.of("EXISTS (SELECT 1 FROM " + lookup.table() + ")"));

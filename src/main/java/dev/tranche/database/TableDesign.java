@@ -3,6 +3,7 @@ package dev.tranche.database;
 import dev.tranche.config.TableName;
 import dev.tranche.row.ColumnType;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -75,6 +76,16 @@ public interface TableDesign {
     /** By column, a source table's declared types that serve as they are in another database of the same product. */
     default Map<String, String> ownTypes(Session session, TableName table) throws SQLException {
         return Map.of();
+    }
+
+    /** Whether a table may have columns that {@code SELECT *} leaves out. */
+    default boolean mayHideColumns() {
+        return true;
+    }
+
+    /** Each table that inherits from another, with each of its ancestors. */
+    default List<Map.Entry<TableName, TableName>> heirs(Session session) throws SQLException {
+        return List.of();
     }
 
     default String createSchema(Session session, String schema) {

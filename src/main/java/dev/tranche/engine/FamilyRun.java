@@ -7,6 +7,7 @@ import dev.tranche.config.Parameter;
 import dev.tranche.config.Project;
 import dev.tranche.database.SharedMoment;
 import dev.tranche.ledger.Ledger;
+import dev.tranche.ledger.RunReport;
 import dev.tranche.load.LinkedLoads;
 import dev.tranche.load.TargetLinks;
 import dev.tranche.problem.ConfigException;
@@ -31,6 +32,8 @@ import java.util.stream.Stream;
 
 /** Runs several jobs of one family: as of one moment of their source, and in the order of their targets' foreign keys. */
 public final class FamilyRun {
+    private static final int MOST_RUNS_MEANWHILE = 20;
+
     /** One job, or linked loads with the parents first. */
     private record Step(List<String> jobs, Optional<TargetLinks.Group> links) {}
 
@@ -39,6 +42,7 @@ public final class FamilyRun {
     private final String file;
     private final List<String> members;
     private final Queue<String> news = new ConcurrentLinkedQueue<>();
+    private long lastRunBeforeTheMoment;
 
     public FamilyRun(Roll roll, String file, List<String> members) {
         this.roll = roll;
@@ -60,6 +64,9 @@ public final class FamilyRun {
                     workspace.databases(),
                     members.stream().flatMap(name -> roll.job(name).stream()).toList()));
             List<Job> sharing = sharingAMoment(jobs);
+            lastRunBeforeTheMoment = workspace.ledger().runs(null, 1).stream()
+                    .mapToLong(FamilyRun::idOf)
+                    .sum();
             moment = sharing.size() < 2
                     ? Optional.empty()
                     : Optional.of(new SharedMoment(
@@ -170,7 +177,7 @@ public final class FamilyRun {
     private void run(Step step, Optional<SharedMoment> moment) {
         if (step.links().isEmpty()) {
             String name = step.jobs().get(0);
-            open(name, roll.obstacleTo(name), new Company(moment, workspace.ledger()::lock))
+            open(name, obstacleTo(name, moment), new Company(moment, workspace.ledger()::lock))
                     .ifPresent(roll::run);
             return;
         }
@@ -185,7 +192,7 @@ public final class FamilyRun {
         step.jobs()
                 .forEach(name -> roll.outcome(name)
                         .flatMap(Outcome::problem)
-                        .or(() -> roll.obstacleTo(name))
+                        .or(() -> obstacleTo(name, moment))
                         .or(() -> links.obstacleTo(name))
                         .ifPresent(obstacle -> obstacles.put(name, obstacle)));
         linked.fail(obstacles);
@@ -197,6 +204,30 @@ public final class FamilyRun {
                     .forEach(entry ->
                             roll.ended(entry.announce(entry.conclude(new RunStoppedException(Ledger.INTERRUPTED)))));
         }
+    }
+
+    private Optional<TrancheException> obstacleTo(String name, Optional<SharedMoment> moment) {
+        return roll.obstacleTo(name)
+                .or(() -> moment.flatMap(shared -> shared.obstacleTo(name)))
+                .or(() -> moment.filter(shared ->
+                                roll.job(name).filter(shared::includes).isPresent())
+                        .flatMap(shared -> overtaking(name)));
+    }
+
+    /** Its lock is taken only in its turn, and until then anyone may run it. */
+    private Optional<TrancheException> overtaking(String name) {
+        return workspace.ledger().runs(name, MOST_RUNS_MEANWHILE).stream()
+                .filter(run ->
+                        idOf(run) > lastRunBeforeTheMoment && run.status().equals(RunReport.SUCCEEDED))
+                .findFirst()
+                .map(
+                        run -> new RunStoppedException(
+                                "Run " + run.run()
+                                        + " has read the table since the family's moment, and this run would undo it. Run the family again."));
+    }
+
+    private static long idOf(RunReport run) {
+        return Objects.requireNonNull(run.run());
     }
 
     /** The first run tells of the tables that have come and gone. */

@@ -8,6 +8,7 @@ import dev.tranche.config.LoadConfig;
 import dev.tranche.config.Mask;
 import dev.tranche.config.Source;
 import dev.tranche.config.TableName;
+import dev.tranche.database.Catalog;
 import dev.tranche.database.DbColumn;
 import dev.tranche.database.TargetTable;
 import dev.tranche.plan.ColumnContract;
@@ -46,6 +47,7 @@ public record LoadPlan(
                 key = target.primaryKey();
             }
             if (key.isEmpty() && load.deleteMissing()) {
+                refuseToReplace(target);
                 Job job = context.job();
                 return find(context.of(job.loading(load.replacing(job.window() != null))), connections);
             }
@@ -116,6 +118,21 @@ public record LoadPlan(
 
         LoadPlan plan(List<Slice> files, Optional<LoadWindows> windows) {
             return new LoadPlan(target, key, files, windows, List.of());
+        }
+    }
+
+    /** The job asked for a merge, and with no key would be given a replace. */
+    private static void refuseToReplace(TargetTable target) {
+        String harm = new Catalog(target.session()).isView(target.name())
+                ? "empty the columns that this view does not show"
+                : target.cascadesTo().stream()
+                        .filter(child -> !child.equals(target.name()))
+                        .findFirst()
+                        .map(child -> "cascade to " + child)
+                        .orElse("");
+        if (!harm.isEmpty()) {
+            throw new ConfigException(
+                    target.name() + " has no primary key, and replacing its rows would " + harm + ". Set `load.key`.");
         }
     }
 

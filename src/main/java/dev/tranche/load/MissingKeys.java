@@ -263,6 +263,11 @@ final class MissingKeys {
                 .map(other -> other.child().toString())
                 .distinct()
                 .toList();
+        if (missing.size() > 0 && cascading.equals(List.of(target.name().toString()))) {
+            throw new DataRefusedException(
+                    "The source lacks " + missing.size() + " rows of " + target.name()
+                            + " that its own rows still refer to, perhaps in a circle, and the delete would cascade. Delete them there yourself.");
+        }
         if (missing.size() > 0 && !cascading.isEmpty()) {
             throw stillReferredTo("The delete would cascade to " + Suggestions.some(cascading) + ".");
         }

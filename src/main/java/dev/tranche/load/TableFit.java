@@ -1,6 +1,7 @@
 package dev.tranche.load;
 
 import dev.tranche.config.Job;
+import dev.tranche.database.Sql;
 import dev.tranche.database.TableSource;
 import dev.tranche.database.TargetTable;
 import dev.tranche.plan.ColumnContract;
@@ -36,12 +37,16 @@ public record TableFit(
 
     /** Whether two of the source's rows in a period have one key. Then the order of its windows matters to a keyed load. */
     public boolean repeatsAKey(Period period) {
+        return repeatsAKey(source.inOrUndated(period));
+    }
+
+    boolean repeatsAKey(List<Sql> conditions) {
         List<Input.Read> reads = checker.mappings().stream()
                 .filter(mapping -> key.contains(mapping.target().name()))
                 .flatMap(mapping -> mapping.input() instanceof Input.Read read ? Stream.of(read) : Stream.empty())
                 .distinct()
                 .toList();
-        return !reads.isEmpty() && source.counts().repeats(reads, source.inOrUndated(period));
+        return !reads.isEmpty() && source.counts().repeats(reads, conditions);
     }
 
     /** Whether the source's own primary key makes sure that no two of its rows have one key. */

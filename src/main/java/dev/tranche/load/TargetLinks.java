@@ -97,6 +97,14 @@ public final class TargetLinks {
                             TableName::name)
                     .forEach(table -> jobByTable.putIfAbsent(table, job.name()));
         }
+        for (Map.Entry<TableName, TableName> heir : session.call(
+                "look for inherited tables", () -> session.dialect().design().heirs(session))) {
+            if (jobByTable.containsKey(heir.getKey()) && jobByTable.containsKey(heir.getValue())) {
+                throw new ConfigException(
+                        "The target " + heir.getKey() + " inherits from " + heir.getValue()
+                                + ", so its rows are those of two jobs. List one under `except`, or end that with ALTER TABLE ... NO INHERIT in the target.");
+            }
+        }
         return session
                 .call(
                         "read the targets' foreign keys",

@@ -159,6 +159,14 @@ public final class TargetSchema {
         ColumnType type = column.wanted().type();
         ColumnType needed =
                 counterpart(column, type).map(TableDesign.Counterpart::holds).orElse(type);
+        if (type.kind() == ColumnType.Kind.TEXT
+                && !present.type().isTextual()
+                && column.mapping().config().type() == null) {
+            throw new DataRefusedException(
+                    column.name() + " is text in the source and " + present.typeName() + " in " + table
+                            + ", which would not keep its values as they are written. Make it text there, or convert it with `columns: {"
+                            + column.name() + ": {type: \"" + present.type() + "\"}}`.");
+        }
         Optional<String> wider = Widening.of(present.type(), needed)
                 .map(both -> both.equals(needed) ? type : both)
                 .filter(both -> counterpart(column, both).isPresent())
@@ -197,7 +205,7 @@ public final class TargetSchema {
         }
         for (DbColumn column : lost) {
             notes.add(column.name() + " of " + table
-                    + " is no longer filled. It keeps the values that it has, and is NULL in new rows.");
+                    + " is no longer filled. It is NULL in each row that is inserted or replaced from now on.");
             if (!column.column().nullable() && column.filling() == DbColumn.Filling.NONE) {
                 add(design.allowNull(session, table, column, Optional.empty()));
             }

@@ -88,7 +88,15 @@ public record Provenance(String database, @Nullable String table, String rows, M
      * @param sourceColumns the names that the source has now. A copy of one that it no longer has is taken to be renamed.
      */
     public List<String> changesFrom(Provenance old, List<String> sourceColumns) {
-        Stream<String> remade = columns.keySet().stream()
+        return Stream.concat(
+                        choosesOtherRowsThan(old) ? Stream.of("the source's table, query or filter") : Stream.empty(),
+                        remadeSince(old, sourceColumns).stream().map(name -> "column " + name))
+                .toList();
+    }
+
+    /** The columns whose values are now made in another way. */
+    public List<String> remadeSince(Provenance old, List<String> sourceColumns) {
+        return columns.keySet().stream()
                 .filter(name -> {
                     String before = old.columns.get(name);
                     String now = requireNonNull(columns.get(name));
@@ -98,10 +106,6 @@ public record Provenance(String database, @Nullable String table, String rows, M
                                     && now.startsWith(COPY)
                                     && !sourceColumns.contains(before.substring(COPY.length())));
                 })
-                .map(name -> "column " + name);
-        return Stream.concat(
-                        choosesOtherRowsThan(old) ? Stream.of("the source's table, query or filter") : Stream.empty(),
-                        remade)
                 .toList();
     }
 }

@@ -2,6 +2,8 @@ package dev.tranche.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tranche.config.JobFiles;
+import dev.tranche.config.LoadConfig;
 import dev.tranche.config.TableFamily;
 import dev.tranche.config.TableName;
 import dev.tranche.database.Catalog;
@@ -11,24 +13,28 @@ import dev.tranche.ledger.Ledger;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.Suggestions;
+import dev.tranche.problem.TrancheException;
 import dev.tranche.rejects.ErrorColumn;
 import dev.tranche.rejects.ErrorTable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds the tables of a project's families. */
 public final class Families {
-
+    private final JobFiles files;
     private final Databases databases;
     private final Ledger ledger;
 
@@ -37,8 +43,8 @@ public final class Families {
 
     private record Listing(TableFamily family, Map<String, TableFamily.Member> byJob) {}
 
-    Families(Databases databases, Ledger ledger) {
-
+    Families(JobFiles files, Databases databases, Ledger ledger) {
+        this.files = files;
         this.databases = databases;
         this.ledger = ledger;
     }
@@ -47,6 +53,8 @@ public final class Families {
     public List<TableFamily.Member> list(TableFamily family) {
         var found = new LinkedHashSet<TableName>();
         var absent = new ArrayList<TableName>();
+        var views = new HashSet<TableName>();
+        List<TableFamily.Member> matched;
         try (Session session = databases.open(family.connection())) {
             var catalog = new Catalog(session);
             var bySchema = new HashMap<Optional<String>, List<TableName>>();
@@ -62,18 +70,62 @@ public final class Families {
                     absent.add(pattern);
                 }
             }
+            if (family.loads()) {
+                views.addAll(catalog.viewsBeside(found));
+            }
+            matched = family.named(List.copyOf(found), Set.of());
             found.removeAll(catalog.partitionsOf(found));
             found.removeIf(table -> family.loads() && isTranchesOwn(session, table));
         }
-        List<TableFamily.Member> all = family.named(List.copyOf(found));
-        List<TableFamily.Member> members =
-                all.stream().filter(member -> !family.excepts(member)).toList();
-        refuseSlips(family, all, members, absent);
+        Map<TableFamily.Member, Boolean> known = ledger.familyTables().known(family.file());
+        List<TableFamily.Member> all = family.named(List.copyOf(found), known.keySet());
+        List<TableFamily.Member> members = all.stream()
+                .filter(member -> !family.excepts(member))
+                .filter(member -> !views.contains(member.table()) || !loadsAView(family, member))
+                .toList();
+        refuseSlips(family, all, members, absent, known);
+        refuseIdleExceptions(
+                family, Stream.concat(all.stream(), matched.stream()).toList(), members, known.keySet());
         listed.put(
                 family.file(),
                 new Listing(
                         family, members.stream().collect(Collectors.toMap(TableFamily.Member::job, member -> member))));
         return members;
+    }
+
+    /** A copy of the source's schema has its views too. Those follow their tables, which a load through them would damage. */
+    private boolean loadsAView(TableFamily family, TableFamily.Member member) {
+        try {
+            LoadConfig load = files.job(family, member).load();
+            if (load == null || !load.key().isEmpty()) {
+                return false;
+            }
+            try (Session session = databases.open(load.connection())) {
+                var catalog = new Catalog(session);
+                return catalog.find(load.table()).filter(catalog::isView).isPresent();
+            }
+        } catch (TrancheException itsRunWillSay) {
+            return false;
+        }
+    }
+
+    /** A misspelt or renamed one would let its table out. One whose table has only gone stops nothing. */
+    private static void refuseIdleExceptions(
+            TableFamily family,
+            List<TableFamily.Member> all,
+            List<TableFamily.Member> members,
+            Set<TableFamily.Member> known) {
+        for (String entry : family.except()) {
+            if (entry.matches("[^*?]*") && all.stream().noneMatch(member -> member.isMeantBy(entry))) {
+                String guess = Suggestions.didYouMean(
+                        entry,
+                        members.stream().map(member -> member.table().name()).toList());
+                if (!guess.isEmpty() || !known.containsAll(members)) {
+                    throw new ConfigException("config/jobs/" + family.file() + ": source.except: `" + entry
+                            + "` matches no table." + guess + " Correct or remove it. With a `*` it need not match.");
+                }
+            }
+        }
     }
 
     /** Loaded under their own names, these would overwrite the receipts and the error tables beside the targets. */
@@ -91,7 +143,8 @@ public final class Families {
             TableFamily family,
             List<TableFamily.Member> all,
             List<TableFamily.Member> members,
-            List<TableName> absent) {
+            List<TableName> absent,
+            Map<TableFamily.Member, Boolean> known) {
         List<String> idle = family.overridden().stream()
                 .filter(key -> all.stream().noneMatch(member -> member.isMeantBy(key)))
                 .toList();
@@ -99,7 +152,6 @@ public final class Families {
             return;
         }
         String where = "config/jobs/" + family.file() + ": ";
-        Map<TableFamily.Member, Boolean> known = ledger.familyTables().known(family.file());
         for (TableName pattern : members.isEmpty() ? family.patterns() : absent) {
             if (members.isEmpty()
                     || known.keySet().stream().noneMatch(gone -> TableFamily.matches(pattern, gone.table()))) {

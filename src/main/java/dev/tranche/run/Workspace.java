@@ -40,7 +40,7 @@ public final class Workspace implements AutoCloseable {
         this.project = project;
         this.databases = databases;
         ledger = new Ledger(project, databases, writes);
-        families = new Families(databases, ledger);
+        families = new Families(project.jobFiles(), databases, ledger);
     }
 
     public static Workspace forWriting(Project project) {

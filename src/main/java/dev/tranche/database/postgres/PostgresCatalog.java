@@ -52,17 +52,23 @@ final class PostgresCatalog {
     }
 
     static List<Map.Entry<TableName, TableName>> partitions(Session session) throws SQLException {
+        return parts(session, "p");
+    }
+
+    /** Each table whose rows are also those of a table of this {@code relkind}, with that table. */
+    static List<Map.Entry<TableName, TableName>> parts(Session session, String parentKind) throws SQLException {
         return session.query(
                 """
                 WITH RECURSIVE part(child, parent) AS (
                   SELECT inhrelid, inhparent FROM pg_catalog.pg_inherits
                   UNION SELECT child, inhparent FROM part JOIN pg_catalog.pg_inherits ON inhrelid = parent)
                 SELECT cn.nspname, c.relname, pn.nspname, p.relname FROM part
-                JOIN pg_catalog.pg_class c ON c.oid = child AND c.relispartition JOIN pg_catalog.pg_namespace cn ON cn.oid = c.relnamespace
-                JOIN pg_catalog.pg_class p ON p.oid = parent AND p.relkind = 'p' JOIN pg_catalog.pg_namespace pn ON pn.oid = p.relnamespace""",
+                JOIN pg_catalog.pg_class c ON c.oid = child  JOIN pg_catalog.pg_namespace cn ON cn.oid = c.relnamespace
+                JOIN pg_catalog.pg_class p ON p.oid = parent AND p.relkind::text = ? JOIN pg_catalog.pg_namespace pn ON pn.oid = p.relnamespace""",
                 row -> Map.entry(
                         new TableName(row.getString(1), row.getString(2)),
-                        new TableName(row.getString(3), row.getString(4))));
+                        new TableName(row.getString(3), row.getString(4))),
+                parentKind);
     }
 
     static List<DbColumn> columns(Session session, TableName table) throws SQLException {

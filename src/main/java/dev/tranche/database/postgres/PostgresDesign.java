@@ -5,6 +5,7 @@ import dev.tranche.database.Session;
 import dev.tranche.database.TableDesign;
 import dev.tranche.row.ColumnType;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -51,5 +52,15 @@ final class PostgresDesign implements TableDesign {
     public boolean hasSchema(Session session, String schema) throws SQLException {
         return !session.query("SELECT FROM pg_namespace WHERE nspname = ?", row -> true, schema)
                 .isEmpty();
+    }
+
+    @Override
+    public boolean mayHideColumns() {
+        return false;
+    }
+
+    @Override
+    public List<Map.Entry<TableName, TableName>> heirs(Session session) throws SQLException {
+        return PostgresCatalog.parts(session, "r");
     }
 }
