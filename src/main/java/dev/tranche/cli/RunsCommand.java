@@ -61,11 +61,17 @@ final class RunsCommand extends TrancheCommand {
                 print(new Detail(report, ledger.windows(id)));
                 return 0;
             }
+            Instant first = bound(workspace, "--from", from).orElse(Instant.EPOCH);
+            Instant end = bound(workspace, "--to", to)
+                    .orElse(Period.CALENDAR.end().minusDays(1).toInstant(ZoneOffset.UTC));
+            if (!first.isBefore(end)) {
+                throw new ConfigException(
+                        "--to must be later than --from, since it is the first moment that is left out.");
+            }
             List<RunReport> runs = ledger.runsBetween(
                     job,
-                    bound(workspace, "--from", from).orElse(Instant.EPOCH),
-                    bound(workspace, "--to", to)
-                            .orElse(Period.CALENDAR.end().minusDays(1).toInstant(ZoneOffset.UTC)),
+                    first,
+                    end,
                     limit != null ? Math.max(0, limit) : from == null && to == null ? 20 : Integer.MAX_VALUE);
             if (runs.isEmpty() && job != null) {
                 workspace.project().jobFiles().fileOf(job);
@@ -90,7 +96,7 @@ final class RunsCommand extends TrancheCommand {
         if (json) {
             console().json(runs);
         } else if (runs.isEmpty()) {
-            console().say("No runs yet.");
+            console().say(from == null && to == null ? "No runs yet." : "No runs in that range.");
         } else {
             console()
                     .table(

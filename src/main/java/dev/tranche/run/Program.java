@@ -4,12 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tranche.ledger.CommandResult;
 import dev.tranche.problem.ConfigException;
+import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.RunStoppedException;
 import java.io.IOException;
 import java.io.Reader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -41,6 +45,12 @@ public final class Program {
     /** Returns its exit code. However it ends, the run keeps the end of its output. */
     public static int run(JobContext context, List<String> words, Path folder, Duration timeout) {
         context.cancellation().check();
+        Path note = context.workspace()
+                .project()
+                .folder()
+                .resolve("var/commands")
+                .resolve(context.job().name());
+        refuseIfStillRunning(note, words.get(0));
         Program program;
         try {
             program = new Program(new ProcessBuilder(words)
@@ -54,6 +64,7 @@ public final class Program {
         }
         boolean ended = false;
         try {
+            program.writeNote(note);
             ended = context.cancellation().interruptibly(() -> program.endsWithin(timeout));
         } finally {
             if (!ended) {
@@ -69,6 +80,40 @@ public final class Program {
                     words.get(0) + " was stopped after its `timeout` of " + timeout.toSeconds() + " s.");
         }
         return program.process.exitValue();
+    }
+
+    /** A program outlives a Tranche that is killed, and the job's lock does not. */
+    private static void refuseIfStillRunning(Path note, String name) {
+        String last;
+        try {
+            last = Files.exists(note) ? Files.readString(note) : "";
+        } catch (IOException e) {
+            throw OperationFailedException.cannot("read " + note, e);
+        }
+        Optional.of(last.split(" ", -1)[0])
+                .filter(pid -> pid.matches("\\d{1,18}"))
+                .flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)))
+                .filter(earlier -> earlier.info().command().isPresent()
+                        && identity(earlier).equals(last))
+                .ifPresent(earlier -> {
+                    throw new RunStoppedException(name + " is still running as process " + earlier.pid()
+                            + ", from a run that was killed. Let it end, or stop it.");
+                });
+    }
+
+    private void writeNote(Path note) {
+        try {
+            Files.createDirectories(note.getParent());
+            Files.writeString(note, identity(process.toHandle()));
+        } catch (IOException e) {
+            throw OperationFailedException.cannot("write " + note, e);
+        }
+    }
+
+    /** The system uses a number again. */
+    private static String identity(ProcessHandle process) {
+        return process.pid() + " "
+                + process.info().startInstant().map(Instant::toString).orElse("");
     }
 
     private void read() {

@@ -8,6 +8,7 @@ import dev.tranche.testing.AnyDatabaseTest;
 import dev.tranche.testing.Await;
 import dev.tranche.testing.TestProject;
 import dev.tranche.testing.Vendor;
+import java.nio.file.Files;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -110,10 +111,25 @@ class NeedsTest extends AnyDatabaseTest {
                         .json()
                         .findValuesAsText("run"))
                 .containsExactly("2");
+        project.tranche("runs", "--from", "2025-01-02", "--to", "2025-01-02").failed(2, "left out");
 
         JsonNode line =
                 new TestProject.Result(0, project.run("--log-format", "json").err(), "").json();
         assertThat(line.get("level").asText()).isEqualTo("error");
         assertThat(line.get("job").asText()).isEqualTo("job");
+    }
+
+    @Test
+    void aCommandThatOutlivedItsRunIsNotStartedAgain() {
+        project.job("command: [sh, -c, 'echo start >> log; until [ -e go ]; do sleep 0.05; done']");
+        project.runAndKill(() -> Files.exists(project.path("log"))
+                && project.path("var/commands/job").toFile().length() > 0);
+        try {
+            project.run().failed(1, "is still running");
+        } finally {
+            project.write("go", "");
+        }
+        Await.until(() -> project.run().exit() == 0);
+        assertThat(project.read("log").lines()).hasSize(2);
     }
 }
