@@ -32,7 +32,7 @@ final class FileSourceReader {
                                     "several",
                                     Shape.choice(Source.Several.values()),
                                     "Whether files that come together and would replace each other's rows add up, or the last one stands.")
-                            .otherwise("the server refuses them, and the command line takes them as parts"))
+                            .otherwise("they are refused, but the command line takes those of an inbox as parts"))
             .and(FileReading.KEYS);
 
     private FileSourceReader() {}

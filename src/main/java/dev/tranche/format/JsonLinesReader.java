@@ -12,6 +12,7 @@ import java.io.CharConversionException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -37,6 +38,7 @@ final class JsonLinesReader implements RecordReader.Cursor {
     // A line's values wait here until all of it has proved to be sound.
     private final ByteSink values = new ByteSink(1024);
     private final Kind[] kinds;
+    private final BitSet forJson = new BitSet();
     private final int[] starts;
     private final int[] ends;
 
@@ -45,6 +47,12 @@ final class JsonLinesReader implements RecordReader.Cursor {
         this.names = names;
         for (int place = 0; place < names.size(); place++) {
             places.put(names.get(place), place);
+            forJson.set(
+                    place,
+                    request.expected()
+                            .find(names.get(place))
+                            .filter(field -> field.typeName().matches("(?i)jsonb?"))
+                            .isPresent());
             places.putIfAbsent(names.get(place).toLowerCase(Locale.ROOT), place);
         }
         kinds = new Kind[names.size()];
@@ -150,6 +158,13 @@ final class JsonLinesReader implements RecordReader.Cursor {
             int from = (int) parser.currentTokenLocation().getByteOffset();
             int to = (int) parser.skipChildren().currentTokenLocation().getByteOffset() + 1;
             values.put(lines.bytes(), lines.start() + from, to - from);
+        } else if (token == JsonToken.VALUE_STRING && forJson.get(place)) {
+            parser.finishToken();
+            int from = (int) parser.currentTokenLocation().getByteOffset();
+            values.put(
+                    lines.bytes(),
+                    lines.start() + from,
+                    (int) parser.currentLocation().getByteOffset() - from);
         } else if (!putAscii(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength())) {
             if (!StandardCharsets.UTF_8.newEncoder().canEncode(parser.getText())) {
                 return false;

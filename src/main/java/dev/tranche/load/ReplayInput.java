@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +48,8 @@ final class ReplayInput implements LoadInput {
             Reject.Kind.UNIQUE,
             "load.key",
             "the target has a row with this key, which may be newer. `tranche replay --force` overwrites it");
+
+    private static final Pattern SHEET_ERROR = Pattern.compile("#N/A|#[A-Z/0]+[!?]|=\\S.*");
 
     private final JobContext context;
     private final ReplaySpelling spelling;
@@ -136,6 +139,11 @@ final class ReplayInput implements LoadInput {
                 misfits.put(
                         column,
                         "is masked, so the rule that it broke cannot judge it again; write the right value in clear");
+            }
+            if (untouched
+                    && SHEET_ERROR.matcher(text).matches()
+                    && stored.reason().contains(column + ": ")) {
+                misfits.put(column, "is a spreadsheet's error; write the right value");
             }
             if (mayGroup
                     && !asStored

@@ -60,6 +60,14 @@ public final class Fetch {
         context.cancellation().onCancel(inbox::close);
         downloads = new Downloads(context, inbox, pickup);
         ledger = Arrivals.ledgerOf(context.workspace(), context.job());
+        if (pickup.moveTo() != null
+                && source.several() == Source.Several.PARTS
+                && replaces(LoadConfig.Mode.REPLACE, LoadConfig.Mode.REPLACE_WINDOW)
+                && !hasSharedMarker()) {
+            throw new ConfigException(
+                    "source.move-to: a part that comes late would replace those that have been moved away."
+                            + " Leave the files where they are, or wait for all the parts with a marker such as `ready: _SUCCESS`.");
+        }
     }
 
     /** Not for a replay, nor where {@code --file} names files on this machine. */
@@ -100,6 +108,10 @@ public final class Fetch {
 
     private long runOf(StoredFile file) {
         return requireNonNull(known.get(file.key())).run();
+    }
+
+    private boolean hasSharedMarker() {
+        return source.ready() != null && source.ready().isShared();
     }
 
     private boolean isPolled() {
@@ -145,7 +157,29 @@ public final class Fetch {
         return context.has(RunRequest.Flag.FORCE) || context.has(RunRequest.Flag.REBUILD)
                 ? all
                 : inOrder(Stream.concat(
-                        arrivals.fresh().stream(), arrivals.refused().stream().filter(this::mayBeTriedAgain)));
+                                arrivals.fresh().stream(),
+                                arrivals.refused().stream().filter(this::mayBeTriedAgain))
+                        .filter(seen -> {
+                            Optional<String> outdated = whyOutdated(seen.file());
+                            outdated.ifPresent(context::warn);
+                            return outdated.isEmpty();
+                        }));
+    }
+
+    /** A file that was never loaded, and would take the whole table back in time. */
+    private Optional<String> whyOutdated(StoredFile file) {
+        StoreFiles.Known before = known.get(file.key());
+        if (!replaces(LoadConfig.Mode.REPLACE)
+                || source.several() == Source.Several.PARTS
+                || (before != null && !before.refused())) {
+            return Optional.empty();
+        }
+        return known.values().stream()
+                .filter(other -> !other.refused()
+                        && StoredFile.modifiedOf(other.version()).isAfter(file.modified()))
+                .findFirst()
+                .map(newer -> file.key() + " is older than " + newer.key() + ", which has been loaded. `--file "
+                        + file.key() + "` loads it over that; source.except leaves it out.");
     }
 
     private static List<Sighting> inOrder(Stream<Sighting> files) {
@@ -198,6 +232,14 @@ public final class Fetch {
      * @param reach finds the windows that a file would replace
      */
     public void addOtherParts(Function<Delivery, Set<String>> reach) {
+        if (isPolled()) {
+            fetched.keySet().stream()
+                    .flatMap(file -> whyOutdated(file).stream())
+                    .findFirst()
+                    .ifPresent(why -> {
+                        throw new DataRefusedException(why);
+                    });
+        }
         boolean areParts = source.several() == Source.Several.PARTS;
         if (!replaces(LoadConfig.Mode.REPLACE, LoadConfig.Mode.REPLACE_WINDOW)
                 || source.several() == Source.Several.VERSIONS) {
@@ -216,7 +258,7 @@ public final class Fetch {
             return;
         }
         fetched.forEach((file, delivery) -> units.computeIfAbsent(file, unused -> reach.apply(delivery)));
-        if (isPolled() && !areParts) {
+        if (!areParts && (isPolled() || !areSentAsOne())) {
             refuseRivals();
         }
         var wanted = new HashSet<String>();
@@ -268,7 +310,19 @@ public final class Fetch {
         wanted.addAll(part.units());
     }
 
-    /** As in a drop folder, the server does not guess whether files that come together add up. */
+    /** The user has named them, or one marker has announced them. */
+    private boolean areSentAsOne() {
+        return !context.request().files().isEmpty()
+                || (hasSharedMarker()
+                        && fetched.keySet().stream()
+                                        .map(file ->
+                                                requireNonNull(source.ready()).of(file.key()))
+                                        .distinct()
+                                        .count()
+                                == 1);
+    }
+
+    /** Deliveries pile up in a store, so files that come together may as well be versions of one table as parts of it. */
     private void refuseRivals() {
         var owners = new HashMap<String, Integer>();
         fetched.keySet()

@@ -14,6 +14,10 @@ public record StoredFile(String key, long bytes, Instant modified, String etag) 
         return version.substring(0, Math.min(version.length(), 100));
     }
 
+    public static Instant modifiedOf(String version) {
+        return Instant.parse(version.split(" ", -1)[1]);
+    }
+
     /** S3 gives a file's time less exactly when it is asked for that one file, so there the ETag decides. */
     public boolean isSameAs(StoredFile other) {
         return bytes == other.bytes && (etag.isEmpty() ? modified.equals(other.modified) : etag.equals(other.etag));

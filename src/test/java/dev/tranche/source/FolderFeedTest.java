@@ -7,6 +7,7 @@ import dev.tranche.testing.LocalServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,7 +24,10 @@ class FolderFeedTest extends TreeFeedContract {
     @ParameterizedTest
     @CsvSource({"append, 1 2 3", "'merge, key: [k]', 1 2 3", "replace, 2 3", "replace-window, 2 3"})
     void aFileThatWasCommittedButNotNotedIsNotLoadedAgain(String mode, String expected) {
-        feed("", into(mode), mode.equals("replace-window") ? DAILY : "");
+        feed(
+                mode.startsWith("replace") ? ", several: versions" : "",
+                into(mode),
+                mode.equals("replace-window") ? DAILY : "");
         deliver("in/a.csv", day(1, 1, 2));
         assertThat(rowsRead()).isEqualTo(1);
         forgetWhatWasTaken();
@@ -53,7 +57,8 @@ class FolderFeedTest extends TreeFeedContract {
         feed("", into(mode));
         deliver("in/a.csv", day(1, 1, 3));
         deliver("in/b.csv", day(1, 3, 5));
-        assertThat(rowsRead()).isEqualTo(4);
+        project.run().failed(3, "came together");
+        project.run("--file", "in/a.csv", "--file", "in/b.csv").succeeded();
         deliver("in/b.csv", day(1, 5, 7));
         assertThat(rowsRead()).isEqualTo(4);
         assertThat(loaded()).isEqualTo("1 2 5 6");
@@ -78,7 +83,7 @@ class FolderFeedTest extends TreeFeedContract {
         feed("", into("replace"));
         deliver("in/b.csv", day(1, 1, 4));
         deliver("in/a.csv", day(1, 1, 5));
-        project.run().failed(3, "a.csv repeats the rows of b.csv", "source.several");
+        project.run().failed(3, "came together", "source.several");
         try (var server = new LocalServer(project)) {
             Await.until(() -> server.log().contains("came together"));
         }
@@ -142,5 +147,31 @@ class FolderFeedTest extends TreeFeedContract {
         project.write("inbox/job/in/d=2025-01-05/a.ok", "");
         assertThat(rowsRead()).isEqualTo(1);
         assertThat(db.rows("SELECT * FROM g ORDER BY k")).containsExactly("1|2025-01-05", "2|2025-01-06");
+    }
+
+    @Test
+    void anOlderSnapshotDoesNotTakeTheTableBack() throws IOException {
+        feed("", into("replace"));
+        deliver("in/new.csv", day(2, 2, 3));
+        assertThat(rowsRead()).isEqualTo(1);
+        Files.setLastModifiedTime(project.write("remote/in/old.csv", day(1, 1, 2)), FileTime.fromMillis(0));
+        assertThat(project.run().succeeded().err()).contains("in/old.csv is older than in/new.csv");
+        try (var server = new LocalServer(project)) {
+            Await.until(() -> server.log().contains("is older than"));
+        }
+        assertThat(loaded()).isEqualTo("2");
+        project.run("--file", "in/old.csv").succeeded();
+        assertThat(loaded()).isEqualTo("1");
+    }
+
+    @Test
+    void partsAreMovedAwayOnlyIfOneMarkerSaysThatAllHaveCome() {
+        feed(", several: parts, move-to: done", into("replace"));
+        deliver("in/a.csv", day(1, 1, 2));
+        deliver("in/b.csv", day(1, 2, 3));
+        project.run().failed(2, "a part that comes late");
+        feed(", several: parts, move-to: done, ready: _SUCCESS", into("replace"));
+        deliver("in/_SUCCESS", "");
+        assertThat(rowsRead()).isEqualTo(2);
     }
 }

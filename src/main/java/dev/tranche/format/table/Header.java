@@ -125,6 +125,10 @@ final class Header {
         return isAskedFor || (2 * filled > rows.size() && !(field == 0 && firstCounts)) ? byPlace : null;
     }
 
+    List<String> cells() {
+        return cells;
+    }
+
     List<String> names() {
         return names;
     }

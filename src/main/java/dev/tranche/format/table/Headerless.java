@@ -32,6 +32,7 @@ record Headerless(Sample sample, List<String> names) {
                 .filter(found -> found.names.size() > 1 || width == 1 || orders.size() == 1);
         if (best.isPresent()) {
             refuseTie(request, best.get(), fitting);
+            refuseShift(request, best.get(), fitting);
             return best.get();
         }
         if (samples.get(0).failure() != null) {
@@ -53,6 +54,20 @@ record Headerless(Sample sample, List<String> names) {
                 throw request.refusal(
                         "its separator may be " + best.sample.cut().label() + " or "
                                 + other.sample.cut().label() + ". Set source.csv.delimiter.");
+            }
+        }
+    }
+
+    /** Lines that end with a separator fit the orders with and without one more column. */
+    private static void refuseShift(ReadRequest request, Headerless best, List<Headerless> fitting) {
+        for (Headerless other : fitting) {
+            int shared = Math.min(best.names.size(), other.names.size());
+            if (other.sample.equals(best.sample)
+                    && other.fittingLines() == best.fittingLines()
+                    && !other.names.subList(0, shared).equals(best.names.subList(0, shared))) {
+                throw request.refusal(
+                        "its lines end with a separator, so its fields may be " + Suggestions.some(best.names) + ", or "
+                                + Suggestions.some(other.names) + ". Name them in source.csv.columns.");
             }
         }
     }

@@ -1,6 +1,7 @@
 package dev.tranche.format.table;
 
 import dev.tranche.row.ColumnVector;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A file's records, cut into fields: the lines of CSV or of fixed width, or the rows of a sheet. */
@@ -44,6 +45,9 @@ public interface Records extends AutoCloseable {
 
     /** Called before the first row, with the number of fields that a row has. */
     default void expectWidth(int width) {}
+
+    /** Called before the first row, with the name of each field. */
+    default void expectNames(List<String> names) {}
 
     /** Whether a record ends with its last value, as a sheet's row does, so that its width says nothing. */
     default boolean isRagged() {

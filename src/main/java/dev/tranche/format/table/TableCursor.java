@@ -24,6 +24,7 @@ public final class TableCursor implements RecordReader.Cursor {
         // With one column, an empty line is the only way to write NULL.
         emptyLineIsNull = header.width() == 1;
         records.expectWidth(header.width());
+        records.expectNames(header.cells());
     }
 
     /** Takes the one of the cuts that gives the table which the job expects. */

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import javax.xml.stream.XMLStreamException;
 import org.jspecify.annotations.Nullable;
 
@@ -166,9 +165,9 @@ final class SheetRows implements Records {
     }
 
     @Override
-    public void learnFromHeader() {
-        types = IntStream.range(0, cells.size())
-                .mapToObj(field -> request.expected().typeOf(stripped(field)).orElse(ColumnType.TEXT))
+    public void expectNames(List<String> names) {
+        types = names.stream()
+                .map(name -> request.expected().typeOf(name).orElse(ColumnType.TEXT))
                 .toList();
     }
 
