@@ -3,6 +3,7 @@ package dev.tranche.config;
 import static dev.tranche.config.Key.optional;
 import static dev.tranche.config.Key.required;
 
+import dev.tranche.row.WindowUnit;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -127,12 +128,27 @@ final class JobReader {
         if (load != null && load.deleteMissing()) {
             refuseMovingFilter(source);
         }
+        WindowConfig window =
+                job.find("window").map(keys -> window(keys, source, load)).orElse(null);
+        List<ColumnConfig> columns = columns(source, load);
+        if (window != null
+                && window.lookup() == null
+                && window.unit().compareTo(WindowUnit.DAY) <= 0
+                && columns.stream()
+                        .anyMatch(column -> column.mask() != null
+                                && column.origin() instanceof ColumnConfig.From from
+                                && from.column().equalsIgnoreCase(window.column()))) {
+            throw job.get("window")
+                    .get("column")
+                    .wrong(
+                            "this column is masked, but each window is named after its date. Use another column, or `every: month`.");
+        }
         return new Job(
                 name,
                 zone,
                 source,
-                job.find("window").map(window -> window(window, source, load)).orElse(null),
-                columns(source, load),
+                window,
+                columns,
                 job.texts("ignore"),
                 load == null ? OutputReader.read(job.get("export"), project) : List.of(),
                 load,

@@ -33,6 +33,13 @@ public record Retention(
         if (keep.find(key).filter(given -> given.text().strip().matches("\\d+")).isPresent()) {
             throw keep.get(key).wrong("give the unit, as in 30d.");
         }
+        if (keep.find(key)
+                .filter(given -> given.text().strip().matches("(?i)\\d+ ?m"))
+                .isPresent()) {
+            throw keep.get(key)
+                    .wrong(
+                            "`m` would be minutes. For months write days, as in 90d, and for less than an hour, seconds.");
+        }
         return keep.find(key).map(Setting::duration).orElse(null);
     }
 }

@@ -68,14 +68,20 @@ public record ExportOutput(ExportTarget target, FileFormat format, List<Mapping>
         return fieldIds().size() > mappings.size();
     }
 
-    /** By column, the name that an Iceberg table may know it by. A constant cannot be another column renamed. */
+    /** By column, the name that an Iceberg table may know it by. A constant, or a copy of another of its columns, is no column renamed. */
     Map<String, String> formerNames() {
         var names = new HashMap<String, String>();
         for (Mapping mapping : mappings) {
             String was = mapping.config().was();
+            boolean isCopy =
+                    mappings.stream().anyMatch(other -> other.target().name().equalsIgnoreCase(mapping.origin()));
             names.put(
                     mapping.target().name(),
-                    was != null ? was : mapping.input() instanceof Input.Constant ? "" : mapping.origin());
+                    was != null
+                            ? was
+                            : mapping.input() instanceof Input.Constant
+                                    ? ""
+                                    : isCopy ? mapping.target().name() : mapping.origin());
         }
         return names;
     }

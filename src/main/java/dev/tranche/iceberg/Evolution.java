@@ -49,7 +49,8 @@ record Evolution(Map<String, Integer> ids, List<String> changes, List<String> ob
         List<String> gone = Column.names(had.columns().stream()
                 .filter(column -> !predecessors.containsValue(column))
                 .toList());
-        gone.forEach(name -> changes.add(name + " is dropped, and only earlier snapshots have it"));
+        gone.forEach(name -> changes.add(
+                name + " is dropped. Its values stay in the older windows' files until --rebuild and `tranche prune`"));
         mayBeARenaming(
                         gone,
                         Column.names(wanted.stream()
@@ -61,12 +62,13 @@ record Evolution(Map<String, Integer> ids, List<String> changes, List<String> ob
         return new Evolution(ids, changes, obstacles);
     }
 
-    /** By the surest sign first: the name, the job's word, the name in another case, the same making. */
+    /** By the surest sign first: the job's word unless the table has followed it, the name, that in another case, the same making. */
     private static Map<Column, Column> match(
             List<Column> had, List<Column> wanted, @Nullable Provenance source, PublishPlan.Offer offer) {
         List<BiPredicate<String, String>> signs = List.of(
+                (before, now) -> before.equalsIgnoreCase(offer.formerNames().get(now))
+                        && !Column.names(had).contains(now),
                 String::equals,
-                (before, now) -> before.equalsIgnoreCase(offer.formerNames().get(now)),
                 String::equalsIgnoreCase,
                 (before, now) -> source != null
                         && source.columns().containsKey(before)

@@ -2,10 +2,14 @@ package dev.tranche.upkeep;
 
 import dev.tranche.config.ColumnConfig;
 import dev.tranche.config.Job;
+import dev.tranche.config.LoadConfig;
 import dev.tranche.config.Output;
 import dev.tranche.config.Source;
 import dev.tranche.config.StoreConfig;
+import dev.tranche.database.DbColumn;
+import dev.tranche.database.Session;
 import dev.tranche.database.TableSource;
+import dev.tranche.database.TargetTable;
 import dev.tranche.iceberg.IcebergTable;
 import dev.tranche.iceberg.TableErasure;
 import dev.tranche.ledger.RowCounts;
@@ -98,7 +102,7 @@ public final class Erase {
             lookAtTheRest();
             // A load of files may well have no error rows to search, and has no source to ask.
             boolean hasTheColumns = erasure.hasSearched()
-                    || (job.load() != null && job.database().isEmpty());
+                    || (job.load() != null && job.database().isEmpty() && targetMayHaveTheColumns(job.load()));
             if (!hasTheColumns && erasure.failures().isEmpty()) {
                 erasure.cannotReach("Job " + job.name() + " has no column " + String.join(" and ", columns) + ".");
             }
@@ -120,6 +124,16 @@ public final class Erase {
                 record(report, started);
             }
             return report;
+        }
+    }
+
+    private boolean targetMayHaveTheColumns(LoadConfig load) {
+        try (Session session = workspace.databases().open(load.connection())) {
+            return subject.positionsIn(DbColumn.names(
+                            TargetTable.find(session, load.table()).columns()))
+                    .isPresent();
+        } catch (TrancheException unknown) {
+            return true;
         }
     }
 
@@ -213,11 +227,15 @@ public final class Erase {
                             mapping -> erasure.cannotReach(
                                     mapping.target().name()
                                             + " is made by `sql`, so the value was compared with what that gives, and not with the source's own."));
-            Function<Batch, BitSet> finder = subject.among(asked.stream()
-                            .map(mapping -> new Column(
-                                    mapping.target().name(), mapping.input().type()))
-                            .toList())
-                    .orElseThrow();
+            List<Column> typed = asked.stream()
+                    .map(mapping ->
+                            new Column(mapping.target().name(), mapping.input().type()))
+                    .toList();
+            subject.unmatchable(typed)
+                    .forEach(column ->
+                            erasure.failed("--where: the value is no " + column.type() + ", which " + column.name()
+                                    + " is. Give one value with each --where, spelt like 1234.5 or 2025-01-31."));
+            Function<Batch, BitSet> finder = subject.among(typed).orElseThrow();
             var rows = new AtomicLong();
             source.read(
                     asked.stream().map(mapping -> (Input.Read) mapping.input()).toList(),

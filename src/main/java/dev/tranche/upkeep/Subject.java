@@ -3,8 +3,10 @@ package dev.tranche.upkeep;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tranche.config.ColumnConfig;
+import dev.tranche.config.FileReading;
 import dev.tranche.config.Job;
 import dev.tranche.config.Mask;
+import dev.tranche.config.Source;
 import dev.tranche.export.PublishedRows;
 import dev.tranche.problem.ConfigException;
 import dev.tranche.publish.Layout;
@@ -18,8 +20,8 @@ import dev.tranche.row.ColumnVector;
 import dev.tranche.row.Names;
 import dev.tranche.row.ValueText;
 import dev.tranche.row.Values;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashSet;
@@ -40,6 +42,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Whose rows are to be erased, in one job's names. Each column must have one of its values. No message quotes those. */
 final class Subject implements RowMatch {
+    /** A hash is of the text with its padding, so each width is tried. */
+    private static final int MOST_PADDING = 255;
+
     private static final Pattern NUMBER_OR_TIME = Pattern.compile("-?\\d+(\\.\\d+)?|\\d{4}-\\d\\d-\\d\\d .*");
     private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
@@ -69,8 +74,9 @@ final class Subject implements RowMatch {
 
         Function<ColumnVector, BitSet> finder(ColumnType type) {
             if (type.isTextual()) {
-                List<byte[]> wanted =
-                        texts.stream().map(text -> text.getBytes(UTF_8)).toList();
+                Set<ByteBuffer> wanted = texts.stream()
+                        .map(text -> ByteBuffer.wrap(text.getBytes(UTF_8)))
+                        .collect(Collectors.toSet());
                 return values -> rowsOf(values, row -> isAmong(values, row, wanted));
             }
             Set<Object> wanted =
@@ -89,7 +95,11 @@ final class Subject implements RowMatch {
 
     private final List<Condition> conditions = new ArrayList<>();
 
+    private final boolean hasFixedWidth;
+
     Subject(Job job, Map<String, List<String>> where) {
+        hasFixedWidth = job.source() instanceof Source.FilePattern files
+                && files.reading().format() == FileReading.Format.FIXED;
         where.forEach((column, values) -> conditions.add(condition(job, column, values)));
     }
 
@@ -111,7 +121,11 @@ final class Subject implements RowMatch {
             texts.addAll(List.of(value, UUID_TEXT.matcher(value).matches() ? value.toLowerCase(Locale.ROOT) : value));
         }
         if (mask.orElse(null) instanceof Mask.Hmac hmac) {
-            List.copyOf(texts).forEach(text -> texts.addAll(List.of(hmac.of(text), hmac.of(plain(text)))));
+            List.copyOf(texts).forEach(text -> {
+                texts.add(hmac.of(text));
+                IntStream.rangeClosed(0, MOST_PADDING)
+                        .forEach(blanks -> texts.add(hmac.of(plain(text) + " ".repeat(blanks))));
+            });
         }
         return new Condition(names, texts, mask);
     }
@@ -133,17 +147,12 @@ final class Subject implements RowMatch {
     }
 
     /** A CHAR's padding makes no difference. */
-    private static boolean isAmong(ColumnVector values, int row, List<byte[]> wanted) {
+    private static boolean isAmong(ColumnVector values, int row, Set<ByteBuffer> wanted) {
         int end = values.end(row);
         while (end > values.start(row) && values.bytes()[end - 1] == ' ') {
             end--;
         }
-        for (byte[] text : wanted) {
-            if (Arrays.equals(values.bytes(), values.start(row), end, text, 0, text.length)) {
-                return true;
-            }
-        }
-        return false;
+        return wanted.contains(ByteBuffer.wrap(values.bytes(), values.start(row), end - values.start(row)));
     }
 
     /** Empty unless each condition has a column. */
@@ -202,24 +211,36 @@ final class Subject implements RowMatch {
             return condition.inAnyType(List.of());
         }
         ColumnType type = published.orElseThrow().columns().get(position).type();
-        List<String> spelled = condition.as(type).stream()
+        Set<String> spelled = condition.as(type).stream()
                 .flatMap(value -> Stream.ofNullable(ValueText.of(
                         published.orElseThrow().format().spelling(type).apply(value, (row, reason) -> {}), 0)))
-                .toList();
+                .collect(Collectors.toSet());
         return type.isTextual()
                 ? text -> text != null && spelled.contains(text.stripTrailing())
                 : condition.inAnyType(spelled);
     }
 
-    /** Whether each column's value stands somewhere in a line, and not as part of a longer word or address. */
+    /** Whether each column's value stands somewhere in a line, and, where fields are set apart, not as part of a longer word or address. */
     boolean isIn(String line) {
         return conditions.stream()
                 .allMatch(condition -> condition.texts().stream()
                         .anyMatch(text -> line.contains(text)
-                                && Pattern.compile("(?<![\\p{L}\\p{N}._@+-])" + Pattern.quote(text)
-                                                + "(?![\\p{L}\\p{N}._@-])")
-                                        .matcher(line)
-                                        .find()));
+                                && (hasFixedWidth
+                                        || Pattern.compile("(?<![\\p{L}\\p{N}._@+-])" + Pattern.quote(text)
+                                                        + "(?![\\p{L}\\p{N}._@-])")
+                                                .matcher(line)
+                                                .find())));
+    }
+
+    /** The columns whose type can hold none of their values. */
+    List<Column> unmatchable(List<Column> columns) {
+        return conditions.stream()
+                .flatMap(condition -> Stream.of(condition.positionIn(Column.names(columns)))
+                        .filter(position -> position >= 0)
+                        .map(columns::get)
+                        .filter(column -> !column.type().isTextual()
+                                && condition.as(column.type()).isEmpty()))
+                .toList();
     }
 
     /** The columns that a layout has under another mask or key than the job has now. */

@@ -102,4 +102,22 @@ class EvolutionTest extends TableTest {
         project.run("--rebuild").failed(3, "is partitioned by d");
         assertThat(snapshots()).hasSize(1);
     }
+
+    @Test
+    void aNameThatARenamingFreesMayBeTakenAtOnce() {
+        db.execute("ALTER TABLE t RENAME v TO note; ALTER TABLE t ADD v text DEFAULT 'new'");
+        project.job(TABLE_T, FEBRUARY, TO_ICEBERG, "columns: {note: {was: v}}")
+                .run()
+                .succeeded();
+        project.run().succeeded();
+        assertThat(rows("note, v")).startsWith("v0|NULL");
+    }
+
+    @Test
+    void aSecondCopyOfAColumnIsNoRenaming() {
+        project.job(TABLE_T, FEBRUARY, TO_ICEBERG, "columns: {v: v, twin: v}")
+                .run()
+                .succeeded();
+        assertThat(rows("v, twin")).startsWith("v0|NULL");
+    }
 }

@@ -257,4 +257,44 @@ class EraseTest extends PostgresProjectTest {
         assertThat(Everything.having(ADA, project, "lake")).isEmpty();
         assertThat(project.tranche("runs", "orders").out()).contains("erased");
     }
+
+    @Test
+    void paddingHidesNobodyBehindAHash() {
+        db.execute("ALTER TABLE t ALTER email TYPE char(30)");
+        project.job(TABLE_T, TO_CSV, "columns: {email: {mask: hmac, key: secret}}")
+                .run()
+                .succeeded();
+        erase("email=" + ADA, "--yes").succeeded();
+        assertThat(project.read("lake/out/all.csv"))
+                .doesNotContain("2025-01-02", "quoted")
+                .contains("2025-02-02");
+    }
+
+    @Test
+    void aRequestThatCanNeverMatchFails() {
+        project.job(TABLE_T, TO_CSV).run().succeeded();
+        erase("k=1,2").failed(3, "one value with each --where");
+        project.job("source: {files: '*.csv'}", "load: {connection: db, table: t, mode: append}");
+        erase("email=" + ADA).succeeded();
+        erase("emial=" + ADA).failed(2, "emial");
+    }
+
+    @Test
+    void aBadLineOfFixedWidthIsSearchedThroughout() {
+        db.execute("CREATE TABLE g (k int, email text, n int)");
+        project.job("source: {files: '*.txt', fixed: {k: 1-3, email: 4-18, n: 19-20}}", into("append"), UNLIMITED);
+        project.load("a.txt", "001bob@example.org12\n003eve@example.org12\n002ada@example.org1234567\n")
+                .succeeded();
+        assertThat(db.count("g_err")).isEqualTo(1);
+        erase("email=" + ADA, "--yes").succeeded();
+        assertThat(db.count("g_err")).isZero();
+    }
+
+    @Test
+    void aMaskedDateDoesNotNameTheFiles() {
+        project.job(TABLE_T, TO_CSV, "window: {column: d, every: day}", "columns: {d: {mask: redact}}")
+                .run()
+                .failed(2, "named after its date");
+        project.job(TABLE_T, TO_CSV, "keep: {retired: 3m}").run().failed(2, "would be minutes");
+    }
 }
