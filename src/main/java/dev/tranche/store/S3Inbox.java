@@ -1,5 +1,9 @@
 package dev.tranche.store;
 
+import static java.net.HttpURLConnection.HTTP_CONFLICT;
+import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
+import static java.net.HttpURLConnection.HTTP_NOT_IMPLEMENTED;
+import static java.net.HttpURLConnection.HTTP_PRECON_FAILED;
 import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.StoreConfig;
@@ -28,6 +32,7 @@ import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** A bucket. camel-aws2-s3 fetches the objects; the listing is the SDK's, since Camel's ends after one page. */
@@ -155,9 +160,32 @@ final class S3Inbox implements Inbox {
             mover = Stores.open(config, camel);
         }
         mover.copy(new StoredObject(file.key(), file.bytes(), file.etag()), key);
-        boolean unchanged = find(file.key()).map(file::isSameAs).orElse(true);
-        mover.delete(unchanged ? file.key() : key);
-        return unchanged;
+        // Not every server heeds the delete's condition, so the look comes first.
+        boolean moved = find(file.key()).map(file::isSameAs).orElse(true) && deleteIfUnchanged(file, mover);
+        if (!moved) {
+            mover.delete(key);
+        }
+        return moved;
+    }
+
+    private boolean deleteIfUnchanged(StoredFile file, Store store) {
+        return call("delete " + file.key(), () -> {
+            try {
+                client.deleteObject(delete -> delete.bucket(config.bucket())
+                        .key(rootPrefix + file.key())
+                        .ifMatch('"' + file.etag() + '"'));
+            } catch (S3Exception e) {
+                switch (e.statusCode()) {
+                    case HTTP_PRECON_FAILED, HTTP_CONFLICT -> {
+                        return false;
+                    }
+                    case HTTP_NOT_IMPLEMENTED -> store.delete(file.key());
+                    case HTTP_NOT_FOUND -> {}
+                    default -> throw e;
+                }
+            }
+            return true;
+        });
     }
 
     @Override
