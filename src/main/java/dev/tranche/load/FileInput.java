@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tranche.config.LoadConfig;
 import dev.tranche.config.Source;
+import dev.tranche.problem.OperationFailedException;
 import dev.tranche.problem.Suggestions;
 import dev.tranche.rejects.ErrorLog;
 import dev.tranche.row.Batch;
@@ -31,6 +32,7 @@ final class FileInput implements LoadInput {
     private Optional<FileWindows> windows = Optional.empty();
     private Consumer<String> skipped = name -> {};
     private List<InputFile> files = List.of();
+    private Optional<LoadCoverage> newMasks = Optional.empty();
 
     /** {@code withdrawn} is shared by the load's tries. */
     FileInput(Run run, Source.FilePattern pattern, Set<FileWindows.Claim> withdrawn) {
@@ -85,6 +87,7 @@ final class FileInput implements LoadInput {
 
     @Override
     public LoadPlan plan(LoadPlan.Destination destination, ErrorLog errors) {
+        newMasks = Remasking.ofFiles(destination);
         List<Slice> slices = destination.slices(pattern, files);
         if (run.job().window() == null) {
             return destination.plan(slices, Optional.empty());
@@ -135,5 +138,14 @@ final class FileInput implements LoadInput {
                             + " was rejected, so the earlier rows there stay.");
         }
         return !withdrawn.addAll(empty);
+    }
+
+    @Override
+    public void afterCommit() {
+        try {
+            newMasks.ifPresent(known -> known.write(run.context()));
+        } catch (OperationFailedException e) {
+            run.context().warn("The job's masks were not recorded, so the next run needs --force. " + e.getMessage());
+        }
     }
 }

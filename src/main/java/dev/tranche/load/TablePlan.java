@@ -5,14 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.tranche.config.Job;
 import dev.tranche.config.LoadConfig;
 import dev.tranche.database.TableSource;
-import dev.tranche.plan.Mapping;
 import dev.tranche.problem.DataRefusedException;
-import dev.tranche.problem.Suggestions;
 import dev.tranche.publish.Provenance;
 import dev.tranche.row.Column;
 import dev.tranche.row.Window;
 import dev.tranche.run.JobContext;
-import dev.tranche.run.RunRequest;
 import dev.tranche.source.Slice;
 import dev.tranche.source.SourceWindows;
 import java.util.List;
@@ -31,7 +28,18 @@ record TablePlan(LoadPlan plan, TableFit fit, LoadCoverage coverage) {
         TableFit fit = LoadSource.fit(destination, before);
         TableSource source = fit.source();
         refuseCollapse(job, fit);
-        refuseOtherMasks(context, before, fit);
+        Optional.ofNullable(before.source())
+                .ifPresent(old -> Remasking.refuse(
+                        destination,
+                        Provenance.of(
+                                        job.database().orElseThrow(),
+                                        source,
+                                        fit.checker().mappings())
+                                .remadeSince(old, Column.names(source.columns()))
+                                .stream()
+                                .filter(column -> fit.key().contains(column)
+                                        || (job.window() == null && Remasking.masks(job, column)))
+                                .toList()));
         before.newlyLeftOut(fit)
                 .forEach(column -> context.warn("The source has a new column " + column + ", which "
                         + fit.target().name()
@@ -61,30 +69,6 @@ record TablePlan(LoadPlan plan, TableFit fit, LoadCoverage coverage) {
             throw new DataRefusedException("The source has several rows for one " + String.join(", ", fit.key())
                     + ", which is the primary key of " + fit.target().name()
                     + ". Give the target the source's key. To keep only the last row of each, set `load.key`.");
-        }
-    }
-
-    /** The rows that a load leaves would stay in clear, and under another key each would be there twice. */
-    private static void refuseOtherMasks(JobContext context, LoadCoverage before, TableFit fit) {
-        Job job = context.job();
-        Provenance old = before.source();
-        if (old == null || requireNonNull(job.load()).deletes() || context.has(RunRequest.Flag.FORCE)) {
-            return;
-        }
-        List<Mapping> mappings = fit.checker().mappings();
-        List<String> remade = Provenance.of(job.database().orElseThrow(), fit.source(), mappings)
-                .remadeSince(old, Column.names(fit.source().columns()));
-        List<String> columns = mappings.stream()
-                .filter(mapping ->
-                        fit.key().contains(mapping.target().name()) || (mapping.isMasked() && job.window() == null))
-                .map(mapping -> mapping.target().name())
-                .filter(remade::contains)
-                .toList();
-        if (!columns.isEmpty() && !fit.target().isEmpty()) {
-            throw new DataRefusedException(
-                    Suggestions.some(columns) + " has another mask, key or origin than when "
-                            + fit.target().name()
-                            + " was loaded, whose rows would stay as they were made. Empty it first, or run with --force to keep them.");
         }
     }
 }

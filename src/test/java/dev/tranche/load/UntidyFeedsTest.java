@@ -41,4 +41,19 @@ class UntidyFeedsTest extends PostgresProjectTest {
         project.tranche("replay", "job");
         assertThat(db.rows("SELECT * FROM g")).containsExactly("1|00123");
     }
+
+    @Test
+    void aNewMaskOrKeyDoesNotDoubleTheRowsOfAMerge() {
+        db.execute("CREATE TABLE g (email text PRIMARY KEY, v int)");
+        String files = "source: {files: '*.csv'}";
+        project.job(files, into("merge")).load("a.csv", "email,v\na,1\n").succeeded();
+        project.job(files, into("merge"), "columns: {email: {mask: hmac, key: first}}");
+        project.load("a.csv", "email,v\na,2\n").failed(3, "another mask");
+        db.execute("DELETE FROM g");
+        project.load("a.csv", "email,v\na,2\n").succeeded();
+        project.load("a.csv", "email,v\na,3\n").succeeded();
+        project.job(files, into("merge"), "columns: {email: {mask: hmac, key: second}}");
+        project.load("a.csv", "email,v\na,4\n").failed(3, "another mask");
+        assertThat(db.rows("SELECT v FROM g")).containsExactly("3");
+    }
 }

@@ -39,18 +39,21 @@ class StoredCoverageTest {
         }
     }
 
-@Test
-void aLedgerOfVersion3KeepsItsCommandsAndFamilies(@TempDir Path folder) {
- try (var db = TestDatabase.h2()) {
-  db.execute("CREATE TABLE s_a (k int)", "CREATE TABLE s_b (k int)");
-  var project = new TestProject(folder, db).job("source: {connection: db, tables: 's_*'}", "export: [{store: lake, folder: '{name}', format: csv}]");
-  project.write("var/ledger.db", "");
-  try (var ledger = new TestDatabase("jdbc:sqlite:" + project.path("var/ledger.db"), null, null)) {
-    ledger.execute(Resources.text("formats/3/ledger.sql").strip().split(";\n", 0));
-  }
+    @Test
+    void aLedgerOfVersion3KeepsItsCommandsAndFamilies(@TempDir Path folder) {
+        try (var db = TestDatabase.h2()) {
+            db.execute("CREATE TABLE s_a (k int)", "CREATE TABLE s_b (k int)");
+            var project = new TestProject(folder, db)
+                    .job(
+                            "source: {connection: db, tables: 's_*'}",
+                            "export: [{store: lake, folder: '{name}', format: csv}]");
+            project.write("var/ledger.db", "");
+            try (var ledger = new TestDatabase("jdbc:sqlite:" + project.path("var/ledger.db"), null, null)) {
+                ledger.execute(Resources.text("formats/3/ledger.sql").strip().split(";\n", 0));
+            }
 
-  assertThat(project.tranche("runs", "--run", "1").succeeded().out()).contains("built");
-  assertThat(project.run().succeeded().err()).contains("S_C has left family job");
- }
-}
+            assertThat(project.tranche("runs", "--run", "1").succeeded().out()).contains("built");
+            assertThat(project.run().succeeded().err()).contains("S_C has left family job");
+        }
+    }
 }
