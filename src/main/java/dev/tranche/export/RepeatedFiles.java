@@ -5,6 +5,7 @@ import dev.tranche.plan.Input;
 import dev.tranche.problem.DataRefusedException;
 import dev.tranche.quality.RowChecker;
 import dev.tranche.quality.SourceRows;
+import dev.tranche.row.Column;
 import dev.tranche.row.ColumnVector;
 import dev.tranche.row.Window;
 import dev.tranche.run.JobContext;
@@ -91,6 +92,11 @@ final class RepeatedFiles {
         @Override
         public Optional<InputFile> file() {
             return file.file();
+        }
+
+        @Override
+        public List<Column> sourceColumns() {
+            return file.sourceColumns();
         }
 
         @Override

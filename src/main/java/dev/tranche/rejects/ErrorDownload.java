@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -76,10 +77,11 @@ public final class ErrorDownload {
             @Override
             public void close() {}
         };
+        // Of any row that is no map, camel-csv first tries to make one, which takes a millisecond.
+        var fields = new LinkedHashMap<Integer, String>();
+        CsvRecord.of(Output.Csv.DEFAULT, guarded).fields().forEach(field -> fields.put(fields.size(), field));
         try {
-            csv.marshal(
-                    exchange, List.of(CsvRecord.of(Output.Csv.DEFAULT, guarded).fields()), line);
-
+            csv.marshal(exchange, List.of(fields), line);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (Exception e) {

@@ -1,21 +1,19 @@
 package dev.tranche.rejects;
 
-import java.util.Set;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tranche.database.Dialect;
+import dev.tranche.database.Session;
 import dev.tranche.problem.ConfigException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -45,12 +43,14 @@ public record RejectBrowser(ErrorReport report) {
         if (table().hasRowsOfTranche()) {
             RejectFilter.Condition condition = filter.on(report);
             Set<String> keys = keys(sort);
-            String order = keys.stream().map(key -> descending ? key + " DESC" : key).collect(Collectors.joining(", "));
+            String order =
+                    keys.stream().map(key -> descending ? key + " DESC" : key).collect(Collectors.joining(", "));
             // Only the keys go through the sort, and PostgreSQL finds them twice as fast where the numbers come first.
-            table().stream(
-                    "SELECT " + String.join(", ", keys) + " FROM {table} WHERE " + condition.sql() + " ORDER BY " + order + table().session().dialect().page(offset, most + 1),
-                    condition.binds(),
-                    row -> ids.add(requireNonNull(row.get(row.size() - 1))));
+            ids.addAll(few(
+                    "SELECT " + String.join(", ", keys) + " FROM {table} WHERE " + condition.sql() + " ORDER BY "
+                            + order + table().session().dialect().page(offset, most + 1),
+                    condition,
+                    row -> row.getString(keys.size())));
         }
         List<String> shown = ids.subList(0, Math.min(ids.size(), most));
         Map<String, RejectedRow> rows = rows(shown, LONGEST_IN_A_PAGE);
@@ -61,8 +61,17 @@ public record RejectBrowser(ErrorReport report) {
                 ids.size() > most);
     }
 
+    /** Fetched at once, since PostgreSQL gives a query that is streamed only one core. */
+    private <T> List<T> few(String select, RejectFilter.Condition condition, Session.RowMapper<T> mapper) {
+        Session session = table().session();
+        return session.call(
+                "read the error table " + table().name(),
+                () -> session.query(
+                        table().sql(select), mapper, condition.binds().toArray()));
+    }
+
     /** The last is the id. */
- private Set<String> keys(String sort) {
+    private Set<String> keys(String sort) {
         Dialect dialect = table().session().dialect();
         String length = dialect.lengthFunction();
         var keys = new LinkedHashSet<String>();
@@ -124,29 +133,29 @@ public record RejectBrowser(ErrorReport report) {
      * @param withoutValues a database's reason may quote the row, so this names only the column, rule or constraint
      */
     public Counts counts(RejectFilter filter, boolean withoutValues) {
-        Comparator<Group> largestFirst =
-                Comparator.comparingLong(Group::rows).reversed().thenComparing(Group::reason);
         var statuses = new TreeMap<String, Long>();
-        var largest = new PriorityQueue<>(largestFirst.reversed());
-        if (table().hasRowsOfTranche()) {
-            RejectFilter.Condition condition = filter.inAnyStatus(report);
-            String groups = (withoutValues ? "{OBJECT}" : "{REASON}") + ", {STATUS}";
-            table().stream(
-                    "SELECT " + groups + ", COUNT(*) FROM {table} WHERE " + condition.sql() + " GROUP BY " + groups,
-                    condition.binds(),
-                    row -> {
-                        var group = new Group(
-                                StoredText.unescape(requireNonNullElse(row.get(0), "")),
-                                requireNonNull(row.get(1)),
-                                Long.parseLong(requireNonNull(row.get(2))));
-                        statuses.merge(group.status(), group.rows(), Long::sum);
-                        largest.add(group);
-                        if (largest.size() > MOST_GROUPS) {
-                            largest.remove();
-                        }
-                    });
+        if (!table().hasRowsOfTranche()) {
+            return new Counts(statuses, List.of());
         }
-        return new Counts(statuses, largest.stream().sorted(largestFirst).toList());
+        RejectFilter.Condition condition = filter.inAnyStatus(report);
+        String from = " FROM {table} WHERE " + condition.sql();
+        String groups = (withoutValues ? "{OBJECT}" : "{REASON}") + ", {STATUS}";
+        List<Group> largest = few(
+                "SELECT " + groups + ", COUNT(*)" + from + " GROUP BY " + groups + " ORDER BY 3 DESC, 1, 2"
+                        + table().session().dialect().page(0, MOST_GROUPS),
+                condition,
+                row -> new Group(
+                        StoredText.unescape(requireNonNullElse(row.getString(1), "")),
+                        row.getString(2),
+                        row.getLong(3)));
+        List<Group> all = largest.size() < MOST_GROUPS
+                ? largest
+                : few(
+                        "SELECT {STATUS}, COUNT(*)" + from + " GROUP BY {STATUS}",
+                        condition,
+                        row -> new Group("", row.getString(1), row.getLong(2)));
+        all.forEach(group -> statuses.merge(group.status(), group.rows(), Long::sum));
+        return new Counts(statuses, largest);
     }
 
     /** As {@code tranche errors --csv}, with each row's version last, so that an upload can tell what has changed since. */

@@ -1,17 +1,17 @@
 package dev.tranche.server;
 
-import java.util.List;
-import dev.tranche.testing.TestProject;
-import java.net.Socket;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tranche.testing.Await;
+import dev.tranche.testing.TestProject;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -113,35 +113,56 @@ class AttentionTest extends ServedTest {
         }
     }
 
-@Test
-void aCancelIsAnsweredAtOnceWhileTheSourceHangs() throws IOException {
- try (var silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
-  project.write("config/tranche.yaml", project.read("config/tranche.yaml").replaceFirst("127.0.0.1:\\d+", "127.0.0.1:" + silent.getLocalPort()));
-  project.job(TABLE_T, TO_CSV);
-  serve();
-  post(JOB + "/runs", "");
-  try (Socket waiting = silent.accept()) {
-   assertThat(waiting.getInputStream().read()).isNotNegative();
-   assertThat(post("/api/runs/1/cancel", "").at("/progress/stopping").asBoolean()).isTrue();
-  }
- }
- Await.until(() -> get("/api/runs/1").path("ending").asText().equals("cancelled"));
-}
+    @Test
+    void aCancelIsAnsweredAtOnceWhileTheSourceHangs() throws IOException {
+        try (var silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+            project.write(
+                    "config/tranche.yaml",
+                    project.read("config/tranche.yaml")
+                            .replaceFirst("127.0.0.1:\\d+", "127.0.0.1:" + silent.getLocalPort()));
+            project.job(TABLE_T, TO_CSV);
+            serve();
+            post(JOB + "/runs", "");
+            try (Socket waiting = silent.accept()) {
+                assertThat(waiting.getInputStream().read()).isNotNegative();
+                assertThat(post("/api/runs/1/cancel", "")
+                                .at("/progress/stopping")
+                                .asBoolean())
+                        .isTrue();
+            }
+        }
+        Await.until(() -> get("/api/runs/1").path("ending").asText().equals("cancelled"));
+    }
 
-@Test
-void aFeedThatMissesItsDeadlineIsLate() {
- project.job(FILES, TO_CSV, "expect: {by: '* * * * * ?'}");
- serve();
+    @Test
+    void aFeedThatMissesItsDeadlineIsLate() {
+        project.job(FILES, TO_CSV, "expect: {by: '* * * * * ?'}");
+        serve();
 
- Await.until(() -> each(concerns(), "kind").equals(List.of("late")));
-}
+        Await.until(() -> each(concerns(), "kind").equals(List.of("late")));
+    }
 
-@Test
-void theDemoHasNoGaps() {
- project = new TestProject(project.path("demo"));
- project.tranche("demo").succeeded();
- serve();
+    @Test
+    void theDemoHasNoGaps() {
+        project = new TestProject(project.path("demo"));
+        project.tranche("demo").succeeded();
+        serve();
 
- assertThat(each(get("/api/jobs"), "name")).flatMap(job -> each(get("/api/jobs/" + job + "/calendar").get("spans"), "gap")).containsOnly("false");
-}
+        assertThat(each(get("/api/jobs"), "name"))
+                .flatMap(job -> each(get("/api/jobs/" + job + "/calendar").get("spans"), "gap"))
+                .containsOnly("false");
+    }
+
+    @Test
+    void anExportOfFilesShowsTheColumnsOfItsLastFile() {
+        project.job(FILES, TO_CSV, "ignore: [spare]");
+        serve();
+        ok(server.put(JOB + "/deliveries?name=a.csv", "id,spare\n1,x\n"));
+        Await.until(() -> project.files("inbox/job/done").contains("a.csv"));
+
+        assertThat(each(get(JOB + "/check").get("source"), "name", "ignored"))
+                .containsExactly("id false", "spare true");
+        assertThat(each(get(JOB + "/deliveries").get("read"), "state", "rows/written"))
+                .containsExactly("written 1");
+    }
 }

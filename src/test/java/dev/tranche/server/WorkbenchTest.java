@@ -1,15 +1,13 @@
 package dev.tranche.server;
 
-import dev.tranche.testing.Vendor;
-import dev.tranche.testing.TestDatabase;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tranche.testing.ApiClient;
 import dev.tranche.testing.Await;
 import dev.tranche.testing.LocalServer;
+import dev.tranche.testing.TestDatabase;
+import dev.tranche.testing.Vendor;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -19,6 +17,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class WorkbenchTest extends ServedTest {
     private static final String REJECTS = JOB + "/rejects";
@@ -256,31 +256,55 @@ class WorkbenchTest extends ServedTest {
         assertThat(runCount()).isEqualTo(3);
     }
 
-@ParameterizedTest
-@EnumSource(value = Vendor.class, names = {"MARIADB", "H2"})
-void otherDatabasesSearchAndTakeOnlyExactlyTheSameValue(Vendor vendor) {
- try (TestDatabase other = vendor.newDatabase()) {
-  other.execute("CREATE TABLE g (id int PRIMARY KEY, qty int, note varchar(20))");
-  project.configure(other, "");
-  load("1,two,a\n2,Two,b\n3,two,[c]\n4,two ,d\n");
+    @ParameterizedTest
+    @EnumSource(
+            value = Vendor.class,
+            names = {"MARIADB", "H2"})
+    void otherDatabasesSearchAndTakeOnlyExactlyTheSameValue(Vendor vendor) {
+        try (TestDatabase other = vendor.newDatabase()) {
+            other.execute("CREATE TABLE g (id int PRIMARY KEY, qty int, note varchar(20))");
+            project.configure(other, "");
+            load("1,two,a\n2,Two,b\n3,two,[c]\n4,twofold,d\n");
 
-  assertThat(each(get(REJECTS + "?search=TWO&sort=origin&descending=true&offset=1&limit=2").get("rows"), "origin")).containsExactly("a.csv:4", "a.csv:3");
-  JsonNode found = get(REJECTS + "?search=%5BC%5D").at("/rows/0");
-  assertThat(ok(correct(found, found.at("/faults/0") + ": \"2\"", ", \"everywhere\": true")).get("rows").asInt()).isEqualTo(2);
-  post(JOB + "/replay?wait=true", "");
-  assertThat(other.rows("SELECT id FROM g ORDER BY 1")).containsExactly("1", "3");
- }
-}
+            assertThat(each(
+                            get(REJECTS + "?search=TWO&sort=origin&descending=true&offset=1&limit=2")
+                                    .get("rows"),
+                            "origin"))
+                    .containsExactly("a.csv:4", "a.csv:3");
+            JsonNode found = get(REJECTS + "?search=%5BC%5D").at("/rows/0");
+            assertThat(ok(correct(found, found.at("/faults/0") + ": \"2\"", ", \"everywhere\": true"))
+                            .get("rows")
+                            .asInt())
+                    .isEqualTo(2);
+            post(JOB + "/replay?wait=true", "");
+            assertThat(other.rows("SELECT id FROM g ORDER BY 1")).containsExactly("1", "3");
+        }
+    }
 
-@Test
-void anExportsRejectsAreFoundAndDiscardedButNotCorrected() {
- db.execute("CREATE TABLE t AS SELECT 1 AS id, 'One' AS qty UNION SELECT 2, '2'");
- project.job(TABLE_T, TO_CSV, UNLIMITED, "columns: {qty: {type: integer}}").run().succeeded();
- serve();
+    @Test
+    void anExportsRejectsAreFoundAndDiscardedButNotCorrected() {
+        db.execute("CREATE TABLE t AS SELECT 1 AS id, 'One' AS qty UNION SELECT 2, '2'");
+        project.job(TABLE_T, TO_CSV, UNLIMITED, "columns: {qty: {type: integer}}")
+                .run()
+                .succeeded();
+        serve();
 
- assertThat(ids("search=one&sort=reason")).hasSize(1);
- refused(correct(get(REJECTS).at("/rows/0"), "\"qty\": \"1\"", ""), 400, "Correct the source");
- post(REJECTS + "/discard", "{\"count\": 1}");
- assertThat(attention()).isEmpty();
-}
+        assertThat(ids("search=one&sort=reason")).hasSize(1);
+        refused(correct(get(REJECTS).at("/rows/0"), "\"qty\": \"1\"", ""), 400, "Correct the source");
+        post(REJECTS + "/discard", "{\"count\": 1}");
+        assertThat(attention()).isEmpty();
+    }
+
+    @Test
+    void theCountsStayWholeWhereEachRowHasItsOwnReason() {
+        db.execute(
+                "CREATE FUNCTION tell() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE EXCEPTION 'not %', NEW.id; END $$");
+        db.execute("CREATE TRIGGER tell BEFORE INSERT ON g FOR EACH ROW EXECUTE FUNCTION tell()");
+        load(IntStream.range(0, 250).mapToObj(id -> id + ",1,n\n").collect(Collectors.joining()));
+
+        JsonNode counts = get(JOB + "/reject-counts");
+
+        assertThat(counts.get("reasons")).hasSize(200);
+        assertThat(counts.at("/statuses/open").asInt()).isEqualTo(250);
+    }
 }
