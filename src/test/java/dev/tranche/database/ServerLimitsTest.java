@@ -114,7 +114,8 @@ class ServerLimitsTest {
         try (TestDatabase db = Postgres.newDatabase()) {
             db.execute(
                     "CREATE TABLE g (k int PRIMARY KEY" + each(1600, ", c# int") + ")",
-                    "CREATE VIEW v AS SELECT k" + each(1599, ", c#") + " FROM g");
+                    "CREATE VIEW v AS SELECT k" + each(1599, ", c#") + " FROM g",
+                    "INSERT INTO g (k) VALUES (1)");
 
             load(db, "g", "merge", wideFile(1600, "7", "1")).failed(2, "1,600 columns", "`load.table`");
             load(db, "v, key: [k]", "merge", wideFile(1599, "7", "1")).succeeded();

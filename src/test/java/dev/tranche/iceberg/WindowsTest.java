@@ -110,7 +110,7 @@ class WindowsTest extends TableTest {
                 Arguments.of("extract(epoch FROM x)::bigint", byDay + ", as: epoch-seconds", "", false),
                 Arguments.of("x::date", byDay, "ignore: [d]", true),
                 Arguments.of("x::timestamp", byDay, "columns: {d: {type: date, round: half-up}}", true),
-                Arguments.of("x::date", byDay, "columns: {d: {mask: hmac, key: some-secret}}", true));
+                Arguments.of("x::date", "column: d, every: month", "columns: {d: {mask: hmac, key: secret}}", true));
     }
 
     /** Seeded changes around a year's end, with another engine's compaction between some of the runs. */
