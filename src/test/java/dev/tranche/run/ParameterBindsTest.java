@@ -80,7 +80,9 @@ class ParameterBindsTest extends AnyDatabaseTest {
                 .run()
                 .succeeded();
         db.execute("INSERT INTO t VALUES (2, '2025-01-01 11:59:30')");
-        assertThat(project.at("2025-01-01T13:00").run().succeeded().rows()).containsExactly(1L, 1L, 0L);
+        // H2 cannot tell the age of the load's own open transaction, so it goes back a whole day.
+        long read = vendor == Vendor.H2 ? 2 : 1;
+        assertThat(project.at("2025-01-01T13:00").run().succeeded().rows()).containsExactly(read, read, 0L);
         db.execute("DELETE FROM g");
         project.job(source.formatted("fixed"), into("append")).run().succeeded();
     }

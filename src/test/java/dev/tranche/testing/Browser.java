@@ -99,14 +99,29 @@ public final class Browser implements AutoCloseable {
     }
 
     public void click(String selector) {
-        post(element("css selector", selector) + "/click", Map.of());
+        click("css selector", selector);
     }
 
     /** Clicks the link or enabled button whose text starts so; in the open dialog, if there is one. */
     public void press(String label) {
         String path =
                 "(//dialog | /html[not(//dialog)])//*[self::a or self::button[not(@disabled)]][starts-with(., '%s')]";
-        post(element("xpath", path.formatted(label)) + "/click", Map.of());
+        click("xpath", path.formatted(label));
+    }
+
+    /** The page may be drawn anew between finding an element and clicking it. */
+    private void click(String using, String value) {
+        Await.until(() -> {
+            try {
+                post(element(using, value) + "/click", Map.of());
+                return true;
+            } catch (AssertionError refused) {
+                if (!refused.getMessage().contains("stale element reference")) {
+                    throw refused;
+                }
+                return false;
+            }
+        });
     }
 
     public void type(String selector, String keys) {
