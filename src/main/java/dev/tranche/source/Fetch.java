@@ -19,6 +19,7 @@ import dev.tranche.store.Sighting;
 import dev.tranche.store.StoredFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -156,14 +157,26 @@ public final class Fetch {
         }
         return context.has(RunRequest.Flag.FORCE) || context.has(RunRequest.Flag.REBUILD)
                 ? all
-                : inOrder(Stream.concat(
-                                arrivals.fresh().stream(),
-                                arrivals.refused().stream().filter(this::mayBeTriedAgain))
-                        .filter(seen -> {
-                            Optional<String> outdated = whyOutdated(seen.file());
-                            outdated.ifPresent(context::warn);
-                            return outdated.isEmpty();
-                        }));
+                : withoutOutdated(inOrder(Stream.concat(
+                        arrivals.fresh().stream(), arrivals.refused().stream().filter(this::mayBeTriedAgain))));
+    }
+
+    /** One that is announced together with a newer one is a part of that delivery, whatever its time. */
+    private List<Sighting> withoutOutdated(List<Sighting> files) {
+        Set<String> current = files.stream()
+                .map(Sighting::file)
+                .filter(file -> whyOutdated(file).isEmpty())
+                .map(this::deliveryOf)
+                .collect(Collectors.toSet());
+        Map<Boolean, List<Sighting>> taken =
+                files.stream().collect(Collectors.partitioningBy(seen -> current.contains(deliveryOf(seen.file()))));
+        requireNonNull(taken.get(false))
+                .forEach(seen -> whyOutdated(seen.file()).ifPresent(context::warn));
+        return requireNonNull(taken.get(true));
+    }
+
+    private String deliveryOf(StoredFile file) {
+        return hasSharedMarker() ? requireNonNull(source.ready()).of(file.key()) : file.key();
     }
 
     /** A file that was never loaded, and would take the whole table back in time. */
@@ -175,8 +188,11 @@ public final class Fetch {
             return Optional.empty();
         }
         return known.values().stream()
-                .filter(other -> !other.refused()
-                        && StoredFile.modifiedOf(other.version()).isAfter(file.modified()))
+                .filter(other -> {
+                    Instant loaded = StoredFile.modifiedOf(other.version());
+                    // A time in the future would hold back every later file.
+                    return !other.refused() && loaded.isAfter(file.modified()) && loaded.isBefore(Instant.now());
+                })
                 .findFirst()
                 .map(newer -> file.key() + " is older than " + newer.key() + ", which has been loaded. `--file "
                         + file.key() + "` loads it over that; source.except leaves it out.");
@@ -313,13 +329,7 @@ public final class Fetch {
     /** The user has named them, or one marker has announced them. */
     private boolean areSentAsOne() {
         return !context.request().files().isEmpty()
-                || (hasSharedMarker()
-                        && fetched.keySet().stream()
-                                        .map(file ->
-                                                requireNonNull(source.ready()).of(file.key()))
-                                        .distinct()
-                                        .count()
-                                == 1);
+                || fetched.keySet().stream().map(this::deliveryOf).distinct().count() == 1;
     }
 
     /** Deliveries pile up in a store, so files that come together may as well be versions of one table as parts of it. */

@@ -174,4 +174,17 @@ class FolderFeedTest extends TreeFeedContract {
         deliver("in/_SUCCESS", "");
         assertThat(rowsRead()).isEqualTo(2);
     }
+
+    @Test
+    void anOldPartComesWithTheDeliveryThatAnnouncesIt() throws IOException {
+        feed(", ready: _SUCCESS", into("replace"));
+        deliver("in/first.csv", day(1, 1, 2));
+        deliver("in/_SUCCESS", "");
+        assertThat(rowsRead()).isEqualTo(1);
+        Files.setLastModifiedTime(project.write("remote/in/old.csv", day(2, 2, 3)), FileTime.fromMillis(0));
+        deliver("in/new.csv", day(2, 3, 4));
+        deliver("in/_SUCCESS", "");
+        assertThat(rowsRead()).isEqualTo(2);
+        assertThat(loaded()).isEqualTo("2 3");
+    }
 }
